@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from spamscore.classifier import Classifier
+    from spamscore.score.classifier import Classifier
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "corpora/sample"
@@ -64,9 +64,9 @@ def main() -> None:
 
     # Some modules load on first need, which would be too late to instrument them.
     with atheris.instrument_imports(include=["spamscore", "email"]):
-        import spamscore.mail.html
+        import spamscore.mail.html.reader
         import spamscore.words.fold  # noqa: F401
-        from spamscore.classifier import Classifier
+        from spamscore.score.classifier import Classifier
 
     home, corpus, dictionary = SCRATCH / "home", SCRATCH / "corpus", SCRATCH / "dictionary"
     shutil.rmtree(home, ignore_errors=True)

@@ -6,6 +6,8 @@ import os
 
 StrPath = str | os.PathLike[str]
 
+SOCKET_NAME = "spamd.sock"  # where the server listens by default, in the home
+
 
 class Home:
     """The folder that holds one user's lessons and model."""

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from spamscore.campaigns import find_campaigns
+from spamscore.campaigns.find import find_campaigns
 from spamscore.cli.options import complain, home_option, json_option, print_json
 from spamscore.home import Home
 

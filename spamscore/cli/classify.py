@@ -7,16 +7,16 @@ from collections.abc import Iterable
 
 import click
 
-from spamscore.classifier import Classifier
 from spamscore.cli.deliver import EXIT_CODES, deliver
 from spamscore.cli.options import complain, home_option, json_option
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home
-from spamscore.mail.stores import STANDARD_INPUT
+from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.sources import one_message
 from spamscore.model.tally import Tally
+from spamscore.score.classifier import Classifier
+from spamscore.score.verdicts import Unread, map_tallies
 from spamscore.show.text import printable
-from spamscore.sources import one_message
-from spamscore.verdicts import Unread, map_tallies
 
 
 @click.command("classify")

@@ -30,7 +30,7 @@ def deliver(home: str | None, exit_code: bool) -> int:
 
 def _filter(home: str | None, source: IO[bytes], destination: IO[bytes]) -> None:
     try:
-        from spamscore.classifier import Classifier
+        from spamscore.score.classifier import Classifier
 
         classifier = Classifier(home)
     except Exception as error:  # a broken install or home would defer all mail until it bounced
@@ -42,7 +42,7 @@ def _filter(home: str | None, source: IO[bytes], destination: IO[bytes]) -> None
 
 
 def _verdict_code(home: str | None, source: IO[bytes]) -> int:
-    from spamscore.classifier import Classifier
+    from spamscore.score.classifier import Classifier
 
     raw = source.read(MESSAGE_BYTES + 1)
     while source.read(MESSAGE_BYTES):  # the sender may count an unread pipe as a failure

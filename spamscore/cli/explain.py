@@ -3,10 +3,10 @@ from __future__ import annotations
 import click
 
 from spamscore.cli.options import home_option, json_option, print_json
-from spamscore.explanation import explain, explain_message_id
 from spamscore.home import Home
-from spamscore.mail.stores import STANDARD_INPUT
-from spamscore.sources import one_message
+from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.sources import one_message
+from spamscore.reports.explanation import explain, explain_message_id
 
 
 @click.command("explain")

@@ -6,9 +6,9 @@ import sys
 from spamscore.cli.options import print_json
 from spamscore.home import Home
 from spamscore.mail.limits import MESSAGE_BYTES
-from spamscore.sender_report import explain_sender
+from spamscore.mailboxes.sources import one_message
+from spamscore.reports.sender import explain_sender
 from spamscore.show.sender import sender_lines
-from spamscore.sources import one_message
 
 
 def show_sender(home: Home, path: str | None, as_json: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spamscore.cli.options import print_json
 from spamscore.home import Home
-from spamscore.sensor_rates import explain_sensors
+from spamscore.reports.sensors import explain_sensors
 from spamscore.show.console import rendered
 from spamscore.show.sensors import sensors_view
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from spamscore.cli.options import print_json
 from spamscore.home import Home
+from spamscore.reports.vocabulary import explain_words, top_words
 from spamscore.show.console import rendered
 from spamscore.show.vocabulary import top_view, words_view
-from spamscore.vocabulary import explain_words, top_words
 
 
 def show_top(home: Home, count: int, as_json: bool) -> None:

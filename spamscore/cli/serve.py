@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from spamscore.cli.options import home_option
-from spamscore.home import Home
-from spamscore.server.settings import SOCKET_NAME, ServerSettings
+from spamscore.home import SOCKET_NAME, Home
+from spamscore.server.settings import ServerSettings
 from spamscore.server.supervisor import serve
 
 _DEFAULTS = ServerSettings()

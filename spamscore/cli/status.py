@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from spamscore.cli.options import home_option, json_option, print_json
-from spamscore.health import status
 from spamscore.home import Home
+from spamscore.reports.status import status
 from spamscore.show.status import status_lines
 
 

@@ -16,10 +16,10 @@ from spamscore.cli.options import (
 from spamscore.errors import SpamscoreError
 from spamscore.fit.methods import METHODS
 from spamscore.home import Home
-from spamscore.learn.places import account_places
-from spamscore.learn.scan import Progress
 from spamscore.learn.train import train
-from spamscore.mail.roles import SPAM
+from spamscore.mailboxes.roles import SPAM
+from spamscore.scan.places import account_places
+from spamscore.scan.scan import Progress
 from spamscore.show.report import report_lines
 
 

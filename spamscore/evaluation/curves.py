@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 
 from spamscore.evaluation.metrics import Errors, Rate, Scores, counts_between, errors_of, rate
-from spamscore.fit.presence import Bools, Floats
 from spamscore.model.tally import probability_of, verdict_of
+from spamscore.stats.presence import Bools, Floats
 
 _BIN_WIDTHS = (2, 3, 5, 10, 20, 50, 100)
 _BINS_OF_A_VERDICT = 6

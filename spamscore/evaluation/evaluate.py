@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.evaluation.index_file import from_index, is_index
 from spamscore.evaluation.labelled import LabelledMail, from_places, from_store
@@ -16,12 +16,12 @@ from spamscore.evaluation.result import Evaluation, most_likely_misfiled, replay
 from spamscore.evaluation.trials import Trial, held_out_trials, replay_trials, run_trials
 from spamscore.fit.fitted import THRESHOLDS
 from spamscore.fit.methods import DEFAULT_METHOD, EVERY_METHOD, METHODS
-from spamscore.fit.presence import Floats
 from spamscore.home import Home, HomeLike, StrPath
-from spamscore.learn.open_store import open_store
-from spamscore.learn.places import account_places, labelled_places
-from spamscore.learn.scan import Progress
-from spamscore.mail.roles import HAM, SPAM
+from spamscore.lessons.open_store import open_store
+from spamscore.mailboxes.roles import HAM, SPAM
+from spamscore.scan.places import account_places, labelled_places
+from spamscore.scan.scan import Progress
+from spamscore.stats.presence import Floats
 
 # Called with what is being done, how much of it is done, and the total if that is known.
 Activity = Callable[[str, int, int | None], None]

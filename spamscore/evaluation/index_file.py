@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 from spamscore.errors import SpamscoreError
 from spamscore.evaluation.labelled import LabelledMail
-from spamscore.fit.presence import Presence
 from spamscore.home import StrPath
-from spamscore.learn.reading import read_for_learning, storable
-from spamscore.learn.scan import Progress
 from spamscore.lessons.lesson import Lesson
-from spamscore.mail.stores import MailFile
-from spamscore.sources import map_messages
+from spamscore.mailboxes.mail_files import MailFile
+from spamscore.mailboxes.sources import map_messages
+from spamscore.scan.reading import read_for_learning, storable
+from spamscore.scan.scan import Progress
+from spamscore.stats.presence import Presence
 
 _LINE = re.compile(rb"(?i)\s*(ham|spam)[ \t]+([^\s\0][^\0]*?)\s*")
 

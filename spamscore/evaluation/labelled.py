@@ -6,17 +6,17 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from spamscore.config import Config
-from spamscore.fit.presence import Presence
+from spamscore.config.settings import Config
+from spamscore.fit.from_lessons import in_fitting_order
 from spamscore.home import Home
-from spamscore.learn.changes import Changes
-from spamscore.learn.fitting import in_fitting_order
-from spamscore.learn.places import Place
 from spamscore.learn.report import Report
-from spamscore.learn.scan import Progress, Scan
 from spamscore.learn.word_cache import lesson_words
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store
+from spamscore.scan.changes import Changes
+from spamscore.scan.places import Place
+from spamscore.scan.scan import Progress, Scan
+from spamscore.stats.presence import Presence
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spamscore.fit.presence import Bools, Floats
+from spamscore.stats.presence import Bools, Floats
 
 _Z = 1.959964
 

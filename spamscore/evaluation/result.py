@@ -9,8 +9,8 @@ import numpy as np
 
 from spamscore.evaluation import curves
 from spamscore.evaluation.metrics import Errors, Scores, errors_of
-from spamscore.fit.presence import Bools, Floats
 from spamscore.lessons.lesson import Lesson
+from spamscore.stats.presence import Bools, Floats
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.evaluation.labelled import LabelledMail
-from spamscore.fit.presence import Floats, Ints
-from spamscore.learn.fitting import fit_lessons, lessons_in_fit
+from spamscore.fit.from_lessons import fit_lessons, lessons_in_fit
 from spamscore.lessons.lesson import Lesson
 from spamscore.model.tally import Tally
 from spamscore.parallel import ordered_map
-from spamscore.sender import lesson_evidence
+from spamscore.score.sender import lesson_evidence
+from spamscore.stats.presence import Floats, Ints
 
 FIRST_OF_A_CLASS = 20
 _SHORTEST_STEP = 25

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from spamscore.fit.presence import Bools, Floats, Ints
+from spamscore.stats.presence import Bools, Floats, Ints
 
 _RECENT_LESSONS = 16_000
 _FEW_OF_A_CLASS = 150

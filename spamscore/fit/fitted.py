@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from spamscore.fit.presence import Bools, Floats, Ints, Presence
 from spamscore.model.format import FORMAT, Model
+from spamscore.stats.presence import Bools, Floats, Ints, Presence
 
 # Junk only what is about 99% sure: a lost message costs far more than a seen spam.
 THRESHOLDS = {"spam": 7.0, "ham": 0.0}

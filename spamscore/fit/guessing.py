@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from spamscore.fit.em import run_em
-from spamscore.fit.presence import Bools, Floats, Presence
+from spamscore.stats.em import run_em
+from spamscore.stats.presence import Bools, Floats, Presence
 
 # Every message counts as this many words, which keeps beliefs soft whatever its length.
 _LENGTH = 10

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from spamscore.fit.presence import Bools, Floats, Presence
+from spamscore.stats.presence import Bools, Floats, Presence
 
 _USUAL_TRUST = 0.06
 _STIFFNESS = 1 / 6

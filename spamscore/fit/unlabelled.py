@@ -8,11 +8,11 @@ import numpy as np
 
 from spamscore.fit.calibration import calibrate, held_out_margins
 from spamscore.fit.fitted import Fitted
-from spamscore.fit.gaussians import fit_gaussians
 from spamscore.fit.guessing import em_log_odds
 from spamscore.fit.methods import DEFAULT_METHOD, method_named
-from spamscore.fit.presence import Bools, Floats, Ints, Presence
-from spamscore.fit.weighed import Margins, Origins, fit_margins
+from spamscore.fit.methods.weighed import Margins, Origins, fit_margins
+from spamscore.stats.gaussians import fit_gaussians
+from spamscore.stats.presence import Bools, Floats, Ints, Presence
 
 _MOST_LESSONS = 64
 _FEWEST_UNLABELLED = 100

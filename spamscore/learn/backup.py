@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import NotStored, SpamscoreError
 from spamscore.files import replace, replacing
 from spamscore.home import Home, HomeLike, StrPath
-from spamscore.learn.backup_file import is_backup, read_backup, write_backup
-from spamscore.learn.open_store import open_store
 from spamscore.learn.refit import check_model_format, refit, set_aside_foreign_model
+from spamscore.lessons.backup_file import is_backup, read_backup, write_backup
 from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.open_store import open_store
 
 _STORE_SETTING = re.compile(
     r"""(?m)^[ \t]*["']?store["']?[ \t]*=[ \t]*(?s:("{3}|'{3}).*?\1)?.*\n?"""

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from spamscore.learn import rules
-from spamscore.learn.places import UNLABELLED, Place
 from spamscore.learn.report import FolderCount, Report
-from spamscore.learn.rules import Decision
-from spamscore.learn.scan import Scan, Sighting
-from spamscore.mail.roles import ALL_MAIL, DRAFTS, IGNORE, SENT, TRASH
+from spamscore.mailboxes.roles import ALL_MAIL, DRAFTS, IGNORE, SENT, TRASH
+from spamscore.scan import rules
+from spamscore.scan.places import UNLABELLED, Place
+from spamscore.scan.rules import Decision
+from spamscore.scan.scan import Scan, Sighting
 
 _TEACHING_NOTHING = {
     TRASH: "deleted",

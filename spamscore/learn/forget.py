@@ -5,21 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home, HomeLike, StrPath
-from spamscore.learn.correspondents import without_runs
-from spamscore.learn.lookup import with_message_id
-from spamscore.learn.open_store import open_store
-from spamscore.learn.reading import storable
 from spamscore.learn.refit import check_model_format, refit
 from spamscore.learn.report import Report
-from spamscore.learn.runs import next_run, with_run
+from spamscore.lessons.correspondents import without_runs
 from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lookup import with_message_id
+from spamscore.lessons.open_store import open_store
+from spamscore.lessons.runs import next_run, with_run
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
-from spamscore.mail.stores import STANDARD_INPUT, Stored, numbered, without_flags
-from spamscore.sources import folders_at, map_messages
+from spamscore.mailboxes.mail_files import STANDARD_INPUT, Stored, numbered, without_flags
+from spamscore.mailboxes.sources import folders_at, map_messages
+from spamscore.scan.reading import storable
 
 
 def forget(

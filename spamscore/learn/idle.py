@@ -10,15 +10,16 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.files import replace
+from spamscore.fit.revision import FITTING
 from spamscore.home import Home
-from spamscore.learn.places import Place
-from spamscore.learn.refit import FITTING, current_header
+from spamscore.learn.refit import current_header
 from spamscore.learn.report import FolderCount, Report
-from spamscore.learn.rules import IN_BOTH
-from spamscore.learn.scan_cache import PASSING_FAULTS
 from spamscore.model.index import fingerprint
+from spamscore.scan.cache import PASSING_FAULTS
+from spamscore.scan.places import Place
+from spamscore.scan.rules import IN_BOTH
 from spamscore.words import TOKENIZER
 
 

@@ -5,33 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from hashlib import sha256
 from typing import Any
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import NewerFormat, NoModel, NotStored
 from spamscore.files import Lock, replace
-from spamscore.fit.methods import DEFAULT_METHOD
+from spamscore.fit.revision import revision_of
 from spamscore.home import Home
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store
 from spamscore.model.format import Model, load_model, model_bytes, parse_model, row_texts
 from spamscore.model.index import index_bytes, open_index
 
-# Raise this when the same lessons would give another model, so that the next run refits.
-FITTING = 1
-
 Snapshot = tuple[Mapping[str, Lesson], Mapping[str, str]]  # all the lessons, and the notes
-
-
-def revision_of(lessons: Mapping[str, Lesson], notes: Mapping[str, str], config: Config) -> str:
-    """A digest of all that the model is a function of."""
-    taught = [
-        f"{key}{each.label}{each.tokenizer}" for key, each in lessons.items() if each.tokenizer
-    ]
-    settings = [notes.get("method", DEFAULT_METHOD), notes.get("correspondents", "{}")]
-    text = " ".join([str(FITTING), *settings, *config.mail_servers, *sorted(taught)])
-    return sha256(text.encode()).hexdigest()[:32]
 
 
 def refit(

@@ -6,28 +6,28 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.fit.methods import METHODS
 from spamscore.home import Home, HomeLike, StrPath
-from spamscore.learn.changes import Changes
 from spamscore.learn.crowd import Learner
 from spamscore.learn.idle import IdleScan
-from spamscore.learn.open_store import open_store
-from spamscore.learn.places import (
+from spamscore.learn.refit import Snapshot, check_model_format, refit, set_aside_foreign_model
+from spamscore.learn.report import Correction, Report
+from spamscore.lessons.open_store import open_store
+from spamscore.lessons.runs import next_run, with_run
+from spamscore.lessons.store import Store
+from spamscore.mailboxes.roles import HAM, SPAM
+from spamscore.model.tally import FEWEST_LESSONS
+from spamscore.scan.changes import Changes
+from spamscore.scan.places import (
     UNLABELLED,
     Place,
     account_places,
     labelled_places,
     unmatched_overrides,
 )
-from spamscore.learn.refit import Snapshot, check_model_format, refit, set_aside_foreign_model
-from spamscore.learn.report import Correction, Report
-from spamscore.learn.runs import next_run, with_run
-from spamscore.learn.scan import Progress, Scan
-from spamscore.lessons.store import Store
-from spamscore.mail.roles import HAM, SPAM
-from spamscore.model.tally import FEWEST_LESSONS
+from spamscore.scan.scan import Progress, Scan
 
 _FEW_MESSAGES = 2_000
 
@@ -167,7 +167,7 @@ def _write(
 
 @contextmanager
 def _scored_before_and_after(home: Home, report: Report, where: str, raw: bytes) -> Iterator[None]:
-    from spamscore.classifier import Classifier
+    from spamscore.score.classifier import Classifier
 
     before = Classifier(home).judge(raw)[0]
     yield

@@ -10,10 +10,10 @@ from contextlib import suppress
 import numpy as np
 
 from spamscore.files import replace
-from spamscore.fit.presence import Presence
 from spamscore.home import Home
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store
+from spamscore.stats.presence import Presence
 
 _WORTH_SORTING = 200
 

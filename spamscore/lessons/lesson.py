@@ -27,6 +27,10 @@ class Lesson(NamedTuple):
         return not self.tokenizer
 
     @property
+    def is_told(self) -> bool:
+        return self.explicit and self.correction
+
+    @property
     def state(self) -> str:
         return self.label or ("forgotten" if self.is_forgotten else "unlabelled")
 

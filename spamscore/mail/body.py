@@ -8,8 +8,8 @@ from email.errors import MissingHeaderBodySeparatorDefect
 from spamscore.mail import limits
 from spamscore.mail.bookkeeping import untagged
 from spamscore.mail.decode import decode_text, decode_transfer, decode_words
-from spamscore.mail.defuse import defused
 from spamscore.mail.framing import framed
+from spamscore.mail.html.defuse import defused
 from spamscore.mail.message import Message
 from spamscore.mail.parts import Part
 
@@ -134,7 +134,7 @@ class BodyReader:
 
     def _read_html(self, source: str) -> None:
         # Imported here because plain mail should not wait for the HTML parser to load.
-        from spamscore.mail.html import read_html
+        from spamscore.mail.html.reader import read_html
 
         tags = source.count("<")
         if tags > self.tags_left:
@@ -156,7 +156,7 @@ class BodyReader:
         data, label = decode_transfer(data, part.encoding, damage), part.label
         is_html = part.get_content_type() == "text/html"
         if is_html and not label and (not data.isascii() or b"\x1b$" in data):  # ISO 2022 is 7-bit
-            from spamscore.mail.html import declared_label
+            from spamscore.mail.html.reader import declared_label
 
             label = declared_label(data)
         return decode_text(data, label, damage)

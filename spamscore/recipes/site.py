@@ -7,9 +7,9 @@ import pwd
 import shlex
 from collections.abc import Callable
 
+from spamscore.home import SOCKET_NAME
 from spamscore.mail.limits import MESSAGE_BYTES
 from spamscore.recipes.quoting import shell_command
-from spamscore.server.settings import SOCKET_NAME
 
 _SHARED_SOCKET = "/run/spamscore/spamd.sock"
 # Above its -s, spamc passes mail on unscored and exits 0, so recipes send it nothing so large.

@@ -6,11 +6,11 @@ import os
 import re
 from functools import lru_cache
 
-from spamscore.classifier import Classifier
 from spamscore.errors import NoModel
 from spamscore.home import Home
 from spamscore.model.index import fingerprint, open_index
 from spamscore.model.tally import FEWEST_LESSONS
+from spamscore.score.classifier import Classifier
 from spamscore.server.protocol import Refusal
 
 _USER_NAME = re.compile(r"\w[\w.@+=-]*")

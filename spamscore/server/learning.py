@@ -15,10 +15,10 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import NotStored, SpamscoreError
 from spamscore.home import Home
-from spamscore.learn.open_store import redis_store
+from spamscore.lessons.open_store import redis_store
 from spamscore.server.log import log
 from spamscore.server.protocol import Refusal, Request, reply
 

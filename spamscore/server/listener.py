@@ -10,8 +10,8 @@ import stat
 from contextlib import suppress
 
 from spamscore.errors import SpamscoreError
-from spamscore.home import Home
-from spamscore.server.settings import SOCKET_NAME, ServerSettings
+from spamscore.home import SOCKET_NAME, Home
+from spamscore.server.settings import ServerSettings
 
 BACKLOG = 1024
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from spamscore.classifier import Classifier
 from spamscore.mail.stamp import plain, stamped
 from spamscore.model.tally import Tally
+from spamscore.score.classifier import Classifier
 from spamscore.server.protocol import Request, reply
 from spamscore.show.text import percent
 

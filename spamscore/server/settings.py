@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from spamscore.mail.limits import MESSAGE_BYTES
 
-SOCKET_NAME = "spamd.sock"  # in the home
-
 
 class ServerSettings(NamedTuple):
     socket: str | None = None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from spamscore.campaigns import Campaign, Campaigns, Junk
+from spamscore.campaigns.find import Campaign, Campaigns, Junk
 from spamscore.show.console import STYLES, mail_text
 from spamscore.show.text import local_time, printable
 

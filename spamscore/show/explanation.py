@@ -5,8 +5,8 @@ from __future__ import annotations
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from spamscore.explanation import Explanation
 from spamscore.mail.stamp import read_stamp
+from spamscore.reports.explanation import Explanation
 from spamscore.show.balance import balance, weightiest, word_table
 from spamscore.show.console import mail_text
 from spamscore.show.text import printable

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spamscore.sender_report import SenderReport
+from spamscore.reports.sender import SenderReport
 from spamscore.show.text import printable
 
 _MEANINGS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from spamscore.sensor_rates import SensorFacts, SensorReport
+from spamscore.reports.sensors import SensorFacts, SensorReport
 from spamscore.show.console import mail_text, plain_table
 from spamscore.show.text import printable
 

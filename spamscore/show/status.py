@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spamscore.health import Status
+from spamscore.reports.status import Status
 from spamscore.show.text import local_time, printable
 
 _SHOWN_RUNS = 10

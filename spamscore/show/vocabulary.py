@@ -8,10 +8,10 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from spamscore.reports.vocabulary import WordFacts, WordReport
 from spamscore.show.balance import word_table
 from spamscore.show.console import mail_text, plain_table
 from spamscore.show.text import local_time, printable
-from spamscore.vocabulary import WordFacts, WordReport
 
 _SHOWN_LESSONS = 20
 _KEY = "spam, ham: lessons with the word. bits = ratio x trust, in a typical message."

@@ -4,7 +4,7 @@ import re
 import pytest
 from support import ROOT, UNSEEN_HAM, UNSEEN_SPAM
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 
 SETTINGS = """mail_servers = ["MX.example.org"]  # ours

@@ -8,11 +8,11 @@ import pytest
 from support import SAMPLE, Spamscore, account, made_up, maildir, program
 
 from spamscore import Classifier, train
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.evaluation.index_file import from_index
 from spamscore.evaluation.trials import replay_trials, run_trials
+from spamscore.fit import from_lessons
 from spamscore.fit.methods import METHODS
-from spamscore.learn import fitting
 from spamscore.lessons.lesson import Lesson
 
 HOSTILE = "<script>alert(1)</script><img src=x> \x1b[2J [bold]winner"
@@ -52,7 +52,7 @@ def misfiled(tmp_path):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_the_replay_scores_exactly_as_training_and_delivery_do(tmp_path, monkeypatch, method):
-    monkeypatch.setattr(fitting, "NEWEST_OF_A_CLASS", 25)  # so that old lessons age out
+    monkeypatch.setattr(from_lessons, "NEWEST_OF_A_CLASS", 25)  # so that old lessons age out
     dates = [(7 * number) % 45 for number in range(45)]  # not the order of arrival
     messages = [(label, checked(label, n)) for n in dates for label in ("ham", "spam")]
     messages.insert(50, messages[3])

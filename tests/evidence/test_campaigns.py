@@ -5,8 +5,8 @@ from itertools import pairwise
 import pytest
 from support import SAMPLE, UNSEEN_HAM, made_up, maildir
 
-from spamscore.fit.mixture import MOST_CAMPAIGNS, fit_mixture
-from spamscore.fit.presence import Presence
+from spamscore.campaigns.mixture import MOST_CAMPAIGNS, fit_mixture
+from spamscore.stats.presence import Presence
 
 
 def family(number, size, chance):

@@ -6,8 +6,13 @@ import pytest
 from sklearn.metrics import mutual_info_score
 from support import account, made_up, maildir
 
-from spamscore.fit.information import conditional_information, entropy, mutual_information, overlap
-from spamscore.fit.presence import Presence
+from spamscore.stats.information import (
+    conditional_information,
+    entropy,
+    mutual_information,
+    overlap,
+)
+from spamscore.stats.presence import Presence
 
 
 def test_two_numbers_of_one_parity_share_only_that_parity():

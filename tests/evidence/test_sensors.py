@@ -6,9 +6,9 @@ from subprocess import run
 import pytest
 from support import UNSEEN_HAM, account, made_up, maildir
 
-from spamscore.classifier import Classifier
 from spamscore.mail.read import read_message
-from spamscore.sensor_rates import implied_rates
+from spamscore.reports.sensors import implied_rates
+from spamscore.score.classifier import Classifier
 
 FLAG = "header = 'X-Spam-Flag'\npattern = '^yes'\nbits = 6\notherwise = -1\n"
 

@@ -6,7 +6,7 @@ import pytest
 from support import UNSEEN_SPAM, Spamscore, made_up
 
 import spamscore
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.home import Home
 from spamscore.learn.backup import _restore_settings, _store_and_settings, backup, restore
 

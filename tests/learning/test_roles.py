@@ -1,7 +1,7 @@
 import pytest
 from support import account, made_up, maildir
 
-from spamscore.mail.roles import role_of
+from spamscore.mailboxes.roles import role_of
 
 
 def roles(report):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from bench.fuzz import FIXTURES, PIECES, check_laws, seeds
-from spamscore.classifier import Classifier
+from spamscore.score.classifier import Classifier
 
 ORIGINALS = [path.read_bytes() for path in sorted(FIXTURES.glob("*.eml"))]
 

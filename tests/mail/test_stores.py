@@ -12,7 +12,7 @@ from support import Spamscore, made_up, maildir
 
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
-from spamscore.sources import files_at, map_messages
+from spamscore.mailboxes.sources import files_at, map_messages
 from spamscore.words import words_of
 
 if sys.version_info >= (3, 14):

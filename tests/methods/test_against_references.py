@@ -9,10 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from support import made_up, maildir
 
-from spamscore.fit import noisy_or
-from spamscore.fit.presence import Presence
+from spamscore.fit.methods import noisy_or
 from spamscore.mail.read import read_message
 from spamscore.model.tally import Tally
+from spamscore.stats.presence import Presence
 from spamscore.words import words_of
 
 SPAM = [made_up("spam", number, text="garden" * (number % 4 == 0)) for number in range(14)]

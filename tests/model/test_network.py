@@ -3,8 +3,8 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from spamscore.fit.network import Network, Node
-from spamscore.fit.sender import NETWORK
+from spamscore.fit.sender_network import NETWORK
+from spamscore.stats.network import Network, Node
 
 YES_NO = ("yes", "no")
 

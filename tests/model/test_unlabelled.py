@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from support import account, made_up, maildir
 
-from spamscore.fit.gaussians import fit_gaussians
 from spamscore.fit.guessing import em_log_odds
-from spamscore.fit.presence import Presence
 from spamscore.fit.unlabelled import fit_with_unlabelled
+from spamscore.stats.gaussians import fit_gaussians
+from spamscore.stats.presence import Presence
 
 
 def never_falls(bounds):

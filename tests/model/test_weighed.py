@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from support import UNSEEN_HAM, UNSEEN_SPAM, Spamscore, made_up, maildir
 
-from spamscore.fit import weighed
+from spamscore.fit import from_lessons
 from spamscore.fit.calibration import calibrate
-from spamscore.fit.presence import Presence
-from spamscore.learn import fitting
+from spamscore.fit.methods import weighed
 from spamscore.lessons.lesson import Lesson
 from spamscore.model.tally import Tally
+from spamscore.stats.presence import Presence
 
 
 def noisy_mail(seed, spam, ham):
@@ -83,8 +83,8 @@ def test_old_lessons_leave_the_fit_but_corrections_and_the_rarer_class_stay():
     blank = Lesson("", "", "", False, False, "", 0, True, 1, *[""] * 6)
     lessons = [blank._replace(identity="correction", label="ham", correction=True)]
     lessons += [blank._replace(identity="spam", label="spam")]
-    count = fitting.NEWEST_OF_A_CLASS + 10
+    count = from_lessons.NEWEST_OF_A_CLASS + 10
     lessons += [blank._replace(identity=str(n), label="ham", arrived=n) for n in range(1, count)]
-    kept = {lesson.identity for lesson in fitting.lessons_in_fit(lessons)}
+    kept = {lesson.identity for lesson in from_lessons.lessons_in_fit(lessons)}
     assert {"correction", "spam", str(count - 1)} <= kept
     assert "1" not in kept

@@ -7,11 +7,11 @@ from contextlib import closing
 import pytest
 from support import account, made_up
 
-from spamscore.config import Config
+from spamscore.config.settings import Config
 from spamscore.errors import NewerFormat
 from spamscore.home import Home
-from spamscore.learn.open_store import open_store
 from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.open_store import open_store
 from spamscore.lessons.store import FORMAT
 
 

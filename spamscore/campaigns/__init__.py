@@ -1,0 +1,1 @@
+"""Groups of like messages in a folder of junk."""

@@ -1,0 +1,172 @@
+"""The user's own rules, each a row of the tally. docs/config.md gives their syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import re2
+
+from spamscore.mail.authentication import sender_of
+from spamscore.mail.decode import decode_text, decode_words
+from spamscore.mail.message import Message
+from spamscore.model.tally import Evidence
+
+_TARGETS = ("sender", "subject", "body", "header")
+_KEYS = ("name", *_TARGETS, "pattern", "bits", "otherwise")
+_MOST_BITS = 1000
+# RE2 never backtracks, so a search costs at most the pattern's size times the text's. Bounding
+# that product, and not the time, gives the same score on every machine and in every thread.
+_MOST_STEPS = 60_000_000
+_LEAST_BYTES = 4_000
+_PLAIN_SENDER = re.compile(r"(?:[\w.+=-]*@|\*@|\.)?(?:[\w-]+\.)+[\w-]+|\.[\w-]+")
+
+Keys = tuple[str | int, ...]
+
+
+class BadRule(Exception):
+    """The problem, then the key that has it, if one does."""
+
+
+class Sensor(NamedTuple):
+    name: str
+    target: str  # "sender", "body", or a header's name and a colon
+    patterns: list[Any]
+    senders: frozenset[str]  # plain addresses and domains
+    bits: float
+    otherwise: float
+
+    @property
+    def reach(self) -> int:
+        """How many bytes of its text it searches."""
+        return _MOST_STEPS // max(1, sum(pattern.programsize for pattern in self.patterns))
+
+    def fires(self, message: Message) -> bool:
+        lines = _lines(self.target, message)
+        if not lines:
+            return False
+        if self.senders and not self.senders.isdisjoint(_names_of(lines[0])):
+            return True
+        text = "\n".join(lines).encode(errors="replace")[: self.reach]
+        return any(pattern.search(text) for pattern in self.patterns)
+
+    def evidence(self, message: Message) -> list[Evidence]:
+        if self.fires(message):
+            return [Evidence(self.name, self.bits)]
+        return [Evidence(f"{self.name} (not fired)", self.otherwise)] if self.otherwise else []
+
+
+def _lines(target: str, message: Message) -> list[str]:
+    if target == "sender":
+        return [address] if (address := sender_of(message)) else []
+    if target == "body":
+        lines = [piece for text in message.texts for piece in text.split("\n\n")]
+        lines += [address for address, _ in message.links]
+    else:
+        name = target.removesuffix(":")
+        lines = [value for found, value in message.headers if found == name]
+        lines += [
+            decode_text(value.encode("latin-1"), "", set()) if name != "subject" else value
+            for found, value in message.bookkeeping
+            if found == name
+        ]
+        lines = [decode_words(line, set()) for line in lines]
+    return [" ".join(line.split()) for line in lines]
+
+
+def _names_of(address: str) -> list[str]:
+    """The address, its host after an @, and each domain that it lies in."""
+    host = address.rpartition("@")[2]
+    labels = host.split(".")[-20:]
+    return [address, f"@{host}", *(".".join(labels[start:]) for start in range(len(labels)))]
+
+
+def read_sensors(written: object) -> tuple[list[Sensor], list[tuple[str, Keys]]]:
+    """The sound rules, and each other one's problem with the keys that lead to it."""
+    sensors: dict[str, Sensor] = {}
+    problems: list[tuple[str, Keys]] = []
+    if not isinstance(written, dict | list):
+        return [], [("write each sensor as a table, [sensors.NAME]", ())]
+    for place, name, rule in _rules(written):
+        try:
+            if name in sensors:
+                raise BadRule("an earlier sensor has this name", "name")
+            sensors[name] = _sensor(name, rule)
+        except BadRule as error:
+            problem, *keys = error.args
+            called = f"sensor {name!r}" if name else "a sensor"
+            problems.append((f"{called} is skipped: {problem}", (*place, *keys)))
+    return list(sensors.values()), problems
+
+
+def _rules(written: dict[str, Any] | list[Any]) -> Iterator[tuple[Keys, str, object]]:
+    for key, rule in written.items() if isinstance(written, dict) else enumerate(written):
+        name = key if isinstance(key, str) else ""
+        yield (key,), str(rule.get("name", name)) if isinstance(rule, dict) else name, rule
+
+
+def _sensor(name: str, rule: object) -> Sensor:
+    if not isinstance(rule, dict):
+        raise BadRule("write it as a table, [sensors.NAME], with a pattern and bits")
+    for key in rule:
+        if key not in _KEYS:
+            raise BadRule(f"unknown key {key!r}; there are {', '.join(_KEYS)}", key)
+    if not name.strip():
+        raise BadRule('give it a name, as in name = "friends"')
+    targets = [key for key in rule if key in _TARGETS]
+    if len(targets) != 1:
+        raise BadRule(f"give just one of {', '.join(_TARGETS)}", *targets[1:2])
+    if "bits" not in rule:
+        raise BadRule("give the bits for when it fires, as in bits = 5")
+    target = key = targets[0]
+    if target == "header":
+        target, key = _header_target(rule["header"]), "pattern"
+    elif "pattern" in rule:
+        raise BadRule(f"pattern goes with header; write {target} = 'PATTERN'", "pattern")
+    elif target == "subject":
+        target = "subject:"
+    written = _written_patterns(rule, key)
+    plain = {text for text in written if target == "sender" and _PLAIN_SENDER.fullmatch(text)}
+    patterns = [_compiled(text, key) for text in written if text not in plain]
+    senders = frozenset(text.lower().lstrip("*.") for text in plain)
+    sensor = Sensor(name, target, patterns, senders, _bits(rule, "bits"), _bits(rule, "otherwise"))
+    if sensor.reach < _LEAST_BYTES:
+        raise BadRule("it is too large to search quickly; use smaller counts, or split it", key)
+    return sensor
+
+
+def _header_target(name: object) -> str:
+    if not isinstance(name, str) or not re.fullmatch(r"[!-9;-~]+:?", name):
+        raise BadRule("header takes only a name; what to find in it goes in pattern", "header")
+    return f"{name.lower().removesuffix(':')}:"
+
+
+def _written_patterns(rule: Mapping[str, Any], key: str) -> list[str]:
+    if key not in rule:
+        return ["^"]  # the header need only be there
+    value = rule[key]
+    texts = value if isinstance(value, list) else [value]
+    if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
+        raise BadRule(f"{key} must be a pattern in quotes, or a list of them, none empty", key)
+    return texts
+
+
+def _compiled(text: str, key: str) -> Any:
+    options = re2.Options()
+    options.log_errors = False  # delivery must write nothing to standard error
+    options.case_sensitive = False
+    options.never_capture = True
+    try:
+        re2.compile(text.encode(), options)  # so that an error quotes only what was written
+        return re2.compile(b"(?m)" + text.encode(), options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")[:100]
+        raise BadRule(f"its pattern is not RE2 syntax ({reason})", key) from None
+
+
+def _bits(rule: Mapping[str, Any], key: str) -> float:
+    bits = rule.get(key, 0)
+    if type(bits) not in (int, float) or not abs(bits) <= _MOST_BITS:
+        raise BadRule(f"{key} must be a number within ±{_MOST_BITS}, not {bits!r}", key)
+    return float(bits)

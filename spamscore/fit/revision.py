@@ -1,0 +1,23 @@
+"""Tells whether a model is the one that the lessons would give now. Imports no numpy."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from hashlib import sha256
+
+from spamscore.config.settings import Config
+from spamscore.fit.methods import DEFAULT_METHOD
+from spamscore.lessons.lesson import Lesson
+
+# Raise this when the same lessons would give another model, so that the next run refits.
+FITTING = 2
+
+
+def revision_of(lessons: Mapping[str, Lesson], notes: Mapping[str, str], config: Config) -> str:
+    """A digest of all that the model is a function of."""
+    taught = [
+        f"{key}{each.label}{each.tokenizer}" for key, each in lessons.items() if each.tokenizer
+    ]
+    settings = [notes.get("method", DEFAULT_METHOD), notes.get("correspondents", "{}")]
+    text = " ".join([str(FITTING), *settings, *config.mail_servers, *sorted(taught)])
+    return sha256(text.encode()).hexdigest()[:32]

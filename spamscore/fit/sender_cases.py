@@ -1,0 +1,66 @@
+"""From lessons to the model's sender network: whose reports to believe, and what they said."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from spamscore.fit.sender_network import fit_network
+from spamscore.lessons.lesson import Lesson
+from spamscore.model.observed import observe
+
+_RECENT_LESSONS = 5_000
+_RECENT_HAM = 500
+_FEWEST_OF_A_CLASS = 5
+
+
+def sender_network(
+    lessons: Sequence[Lesson], correspondents: Mapping[str, float], configured: Sequence[str]
+) -> dict[str, Any] | None:
+    """`lessons` are oldest first. None if too few of them were checked by the user's server."""
+    lessons = lessons[-_RECENT_LESSONS:]
+    facts = json.loads(f"[{','.join(lesson.sender_facts for lesson in lessons)}]")
+    ham = [found[1] for found, each in zip(facts, lessons, strict=True) if each.label == "ham"]
+    servers = _own_servers(ham[-_RECENT_HAM:], configured)
+    if not servers:
+        return None
+    cases, is_spam = [], []
+    for lesson, (sender, reports) in zip(lessons, facts, strict=True):
+        # A reply written later must not make the message that it answers look known.
+        arrived = lesson.arrived if lesson.dated else np.inf
+        is_known = correspondents.get(sender, np.inf) < arrived if correspondents else None
+        if any(observed := observe(reports, servers, is_known)):
+            cases.append(observed._asdict())
+            is_spam.append(lesson.label == "spam")
+    if min(sum(is_spam), len(is_spam) - sum(is_spam)) < _FEWEST_OF_A_CLASS:
+        return None
+    known = " ".join(address for address in correspondents if " " not in address)
+    return {"servers": servers, "correspondents": known, **fit_network(cases, np.array(is_spam))}
+
+
+def _own_servers(ham: list[list[Any]], configured: Sequence[str]) -> dict[str, int]:
+    """Each name to believe, with the number of hops that its headers usually lie under.
+
+    Only ham is asked, since spam may forge reports. Unless configured, the name is the one on
+    top of at least half of it, and must be of the server that took the message in.
+    """
+    if configured:
+        depths = {
+            name: Counter(min(hops) for reports in ham if (hops := _hops_of(name, reports)))
+            for name in configured
+        }
+        return {name: max(found, key=found.get, default=0) for name, found in depths.items()}  # type: ignore[arg-type]
+    tops = Counter(
+        (server, hops)
+        for server, hops, is_receiver, _ in (reports[0] for reports in ham if reports)
+        if hops == 0 or (hops == 1 and is_receiver)
+    )
+    return {name: hops for (name, hops), count in tops.most_common(1) if 2 * count >= len(ham)}
+
+
+def _hops_of(name: str, reports: list[Any]) -> list[int]:
+    return [hops for server, hops, _, _ in reports if server == name]

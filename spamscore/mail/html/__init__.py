@@ -1,0 +1,1 @@
+"""An HTML part into the text and links that its reader sees."""

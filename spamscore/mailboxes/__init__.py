@@ -1,0 +1,1 @@
+"""Where mail lies: folders, their roles, and the messages in them."""

@@ -1,0 +1,1 @@
+"""Questions about a home, answered as data."""

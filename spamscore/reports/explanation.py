@@ -1,0 +1,73 @@
+"""One message's tally, with what happened to it: its stamp at delivery and its lesson."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from spamscore.errors import SpamscoreError
+from spamscore.home import HomeLike
+from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lookup import lesson_json, with_message_id
+from spamscore.lessons.open_store import open_store
+from spamscore.mail.identity import identity_of
+from spamscore.mail.read import read_message
+from spamscore.mail.stamp import VERDICT, read_stamp
+from spamscore.mailboxes.sources import one_message
+from spamscore.model.tally import Tally
+from spamscore.score.classifier import Classifier
+from spamscore.score.sender import lesson_evidence
+
+
+class Explanation(NamedTuple):
+    tally: Tally
+    subject: str
+    lesson: Lesson | None
+    stamp: str  # the value of our verdict header at delivery
+    notes: list[str]  # anything that qualifies the tally
+
+    def as_json(self) -> dict[str, object]:
+        verdict, bits = read_stamp(self.stamp)
+        return self.tally.as_json() | {
+            "subject": self.subject,
+            "learned": self.lesson.label or None if self.lesson else None,
+            "lesson": lesson_json(self.lesson) if self.lesson else None,
+            "at_delivery": {"verdict": verdict, "bits": bits} if verdict else None,
+            "notes": self.notes,
+        }
+
+
+def explain(raw: bytes, home: HomeLike = None) -> Explanation:
+    classifier = Classifier(home)
+    message = read_message(raw)
+    tally = classifier.tally(message)
+    notes = list(classifier.config.problems)
+    if message.past_limit:
+        notes.append(f"only part of the message was read: {message.past_limit}")
+    identity, lesson = identity_of(message), None
+    try:
+        with open_store(classifier.home, classifier.config) as store:
+            lesson = store.lessons([identity]).get(identity)
+    except SpamscoreError as error:
+        notes.append(f"cannot tell whether it was learned: {error}")
+    stamp = message.header(VERDICT.lower()) or (lesson.stamp if lesson else "")
+    return Explanation(tally, message.subject, lesson, stamp, notes)
+
+
+def explain_message_id(message_id: str, home: HomeLike = None) -> Explanation:
+    """The newest lesson with this Message-ID: from its file, or from its words if that is gone."""
+    classifier = Classifier(home)
+    with open_store(classifier.home, classifier.config) as store:
+        lesson, *others = with_message_id(store.lessons().values(), message_id)
+        words = b"".join(text for _, text in store.words([lesson.identity])).decode()
+    notes = [f"{len(others)} older lessons share this Message-ID"] if others else []
+    with suppress(SpamscoreError):
+        if os.path.isabs(lesson.origin):
+            found = explain(one_message(lesson.origin).raw, classifier.home)
+            if found.lesson == lesson:
+                return found._replace(notes=found.notes + notes)
+    model = classifier.model
+    tally = Tally(model, words.split("\n"), lesson_evidence(model, lesson), classifier.thresholds)
+    notes.append("its file is gone, so it is weighed from its lesson, without any sensors")
+    return Explanation(tally, lesson.subject, lesson, lesson.stamp, notes)

@@ -1,0 +1,1 @@
+"""What a mailbox says that the user did."""

@@ -1,0 +1,1 @@
+"""One message or many into tallies."""

@@ -1,0 +1,90 @@
+"""Scoring and stamping. This is the whole of delivery: no numpy, no rich, no locks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import IO
+
+from spamscore.config.settings import Config
+from spamscore.errors import NoModel, SpamscoreError
+from spamscore.home import Home, HomeLike
+from spamscore.mail.limits import MESSAGE_BYTES
+from spamscore.mail.message import Message
+from spamscore.mail.read import read_message
+from spamscore.mail.stamp import scored_stamp, stamped, unscored_stamp
+from spamscore.model.format import Model, load_model
+from spamscore.model.index import open_index
+from spamscore.model.tally import Evidence, Tally
+from spamscore.score.sender import sender_evidence
+from spamscore.words import words_of
+
+_STAMPED_WORDS = 8
+
+
+class Classifier:
+    """A home's model and settings as they were when it was made."""
+
+    def __init__(self, home: HomeLike = None, *, many: bool = False) -> None:
+        """With `many`, the whole model is read into memory, which pays from some 300 messages."""
+        self.home = Home(home)
+        self.config = Config(self.home.config)
+        self._model: Model | NoModel
+        try:
+            indexed = None if many else open_index(self.home.model, self.home.index)
+            self._model = indexed or load_model(self.home.model)
+        except NoModel as error:
+            self._model = error
+
+    @property
+    def model(self) -> Model:
+        """Raises NoModel, with the reason, if there is none."""
+        if isinstance(self._model, NoModel):
+            raise type(self._model)(*self._model.args)
+        return self._model
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        return self.config.thresholds_over(self.model.thresholds)
+
+    def tally(self, message: bytes | Message, words: Sequence[str] | None = None) -> Tally:
+        """A caller that has the message's `words` already may pass them, to save time."""
+        model = self.model
+        if isinstance(message, bytes):
+            message = read_message(message)
+        words = words_of(message) if words is None else words
+        return Tally(model, words, self._other_evidence(message), self.thresholds)
+
+    def _other_evidence(self, message: Message) -> list[Evidence]:
+        rows: list[Evidence] = []
+        if network := self.model.header.get("sender"):
+            rows += sender_evidence(network, message)
+        for sensor in self.config.sensors:
+            rows += sensor.evidence(message)
+        return rows
+
+    def judge(self, raw: bytes) -> tuple[Tally | None, list[str]]:
+        """The tally, if one can be had, and the lines of the stamp. Never raises."""
+        try:
+            tally = self.tally(raw)
+            if tally.reason:
+                return tally, unscored_stamp(tally.reason)
+            rows = tally.summary(_STAMPED_WORDS)
+            return tally, scored_stamp(tally.verdict, tally.bits, tally.probability, rows)
+        except SpamscoreError as error:
+            return None, unscored_stamp(str(error))
+        except Exception as error:  # whatever went wrong, the message must get through
+            return None, unscored_stamp(f"failed while scoring: {type(error).__name__}")
+
+    def stamp(self, raw: bytes) -> bytes:
+        """The message with our two headers, and without any earlier copies of them."""
+        return b"".join(self._stamped(raw, ()))
+
+    def filter(self, source: IO[bytes], destination: IO[bytes]) -> None:
+        """`stamp` for streams, in bounded memory."""
+        rest = iter(partial(source.read, MESSAGE_BYTES), b"")
+        destination.writelines(self._stamped(source.read(MESSAGE_BYTES + 1), rest))
+        destination.flush()
+
+    def _stamped(self, start: bytes, rest: Iterable[bytes]) -> Iterator[bytes]:
+        return stamped(start, rest, self.judge(start)[1])
