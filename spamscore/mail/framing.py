@@ -7,6 +7,7 @@ import re
 from spamscore.mail import limits
 from spamscore.mail.message import Message
 from spamscore.mail.parts import Part, parse
+from spamscore.mail.substitute import substituted
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -38,9 +39,9 @@ def _normalised(raw: bytes) -> bytes:
     if b"\r" in raw:
         raw = raw.replace(b"\r\n", b"\n") if b"\n" in raw else raw.replace(b"\r", b"\n")
         if b"\r" in raw:  # each careless conversion has added one more
-            raw = re.sub(rb"\r(?<!\r\r)\r*+\n", b"\n", raw).replace(b"\r", b" ")
+            raw = substituted(rb"\r(?<!\r\r)\r*+\n", b"\n", raw).replace(b"\r", b" ")
     if b">From " in raw:
-        raw = re.sub(rb"\n>++From ", b"\nFrom ", raw)
+        raw = substituted(rb"\n>++From ", b"\nFrom ", raw)
     return raw + b"\n"
 
 

@@ -2,7 +2,7 @@
 
 MIB = 1024 * 1024
 
-# Past one of these a message is scored on what was read, and is never learned.
+# Past one of these a message is scored on what was read, and learned from the same.
 MESSAGE_BYTES = 64 * MIB
 HEADER_BYTES = MIB
 HEADER_LINES = 10_000

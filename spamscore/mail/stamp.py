@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
+from spamscore.mail.substitute import substituted
+
 VERDICT = "X-Spamscore-Verdict"
 EVIDENCE = "X-Spamscore-Evidence"
 
@@ -14,7 +16,8 @@ _WIDTH = 78
 # A line that starts with white space would become part of our header, so it stays above it.
 _ABOVE = re.compile(rb"(?:(?:\xef\xbb\xbf)?From (?! *:).*\n)?(?>[ \t].*\n)*+")
 _OLD_STAMP = (
-    rb"(?im)^(\xef\xbb\xbf)?(x-spamscore-(?:verdict|evidence))[ \t]*:(.*+\n?(?>[ \t].*\n)*+)"
+    rb"(?im)(?:^|(?<=^\xef\xbb\xbf))"
+    rb"(x-spamscore-(?:verdict|evidence))[ \t]*:(.*+\n?(?>[ \t].*\n)*+)"
 )
 _EMPTY_LINE = re.compile(rb"\n\r?\n")
 
@@ -58,7 +61,7 @@ def stamped(start: bytes, rest: Iterable[bytes], lines: list[str]) -> Iterator[b
     if following and end == len(start):
         end = max(top, start.rfind(b"\n") + 1)  # the last line may be only a piece of one
     head = start[top:end]
-    yield re.sub(_OLD_STAMP, rb"\1", head) if _may_hold_stamp(head) else head
+    yield substituted(_OLD_STAMP, b"", head) if _may_hold_stamp(head) else head
     yield start[end:]
     yield following
     yield from chunks
@@ -71,9 +74,9 @@ def unstamped(raw: bytes, within: int) -> tuple[bytes, list[tuple[str, str]]]:
         return raw, []
     fields = [
         (name.decode().lower(), value.decode("latin-1").replace("\r", "").strip())
-        for _, name, value in re.findall(_OLD_STAMP, head)
+        for name, value in re.findall(_OLD_STAMP, head)
     ]
-    return re.sub(_OLD_STAMP, rb"\1", head) + raw[len(head) :], fields
+    return substituted(_OLD_STAMP, b"", head) + raw[len(head) :], fields
 
 
 def _header_end(data: bytes, start: int) -> int:

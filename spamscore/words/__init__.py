@@ -5,13 +5,14 @@ from __future__ import annotations
 from itertools import islice
 
 from spamscore.mail.message import Message
+from spamscore.words.bounds import MOST_BODY_WORDS, within_allowances
 from spamscore.words.headers import header_words
 from spamscore.words.links import link_words
 from spamscore.words.split import distinct_words, style_words
 from spamscore.words.structure import structure_words
 
 # Raise this when a message's words change: rescans then reread the mail that still exists.
-TOKENIZER = 1
+TOKENIZER = 2
 
 _OPENING_WORDS = 8
 
@@ -25,4 +26,5 @@ def words_of(message: Message) -> list[str]:
     words += header_words(message)
     words += link_words(message, text)
     words += structure_words(message)
-    return [*body, *dict.fromkeys(words)]  # only these have a colon, so none is in both
+    # Only body words lack a colon, so none is in both lists.
+    return [*islice(body, MOST_BODY_WORDS), *within_allowances(list(dict.fromkeys(words)))]

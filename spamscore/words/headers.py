@@ -14,10 +14,23 @@ from spamscore.words.split import LONGEST_WORD, keeping, marks_in, plain_name, s
 
 _ADDRESS_HEADERS = frozenset({"from", "to", "cc", "reply-to", "sender", "return-path"})
 _EXPECTED = ("from", "to", "subject", "message-id", "mime-version", "content-type", "x-mailer")
+KNOWN_HEADERS = frozenset({*_ADDRESS_HEADERS, *_EXPECTED, "received", "list-id"})
+# What stands before the colon in the words that are not a header's content.
+OWN_KINDS = frozenset(
+    {
+        *("opening", "capitals", "mark", "url", "url-shown", "path"),
+        *("mime", "damage", "hidden", "attachment", "missing"),
+        *("subject-shape", "from-shape", "to-shape", "reply-to-shape"),
+        *("message-id-shape", "boundary-shape", "received-shape"),
+    }
+)
 # Results of authentication are the sender network's evidence; replies only quote other names.
 _UNREAD = re.compile(
-    r"date|time|expir|deliver-by|reply-by|authentication-results|received-spf|^references$"
-    r"|^in-reply-to$|^subject$|^x-received$"
+    r"authentication-results|received-spf|^(?:references|in-reply-to|subject|x-received)$"
+)
+# "Date" and "time" must be whole words of the name: they also end "update" and "runtime".
+_NAME_OF_A_DATE = re.compile(
+    r"(?<![a-z])(?:date|time|datetime|deliver-by|reply-by)(?![a-z])|timestamp|arrivaltime|expir"
 )
 _DATE = (
     r"(?<![a-z0-9])(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? +)?"
@@ -42,8 +55,8 @@ def header_words(message: Message) -> list[str]:
         if name == "received":
             hops += 1
             words += _received_words((value.rpartition(";")[0] or value)[:_VALUE_CHARACTERS])
-        elif _is_read(name):
-            words += _value_words(name, value[:_VALUE_CHARACTERS])
+        elif kind := _kind_of(name):
+            words += _value_words(kind, value[:_VALUE_CHARACTERS])
     names = dict(message.headers)
     words += [f"missing:{name}" for name in _EXPECTED if name not in names]
     words.append(f"received:{hops}-hops")
@@ -51,8 +64,12 @@ def header_words(message: Message) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def _is_read(name: str) -> bool:
-    return not _UNREAD.search(name) and len(name) <= 2 * LONGEST_WORD
+def _kind_of(name: str) -> str | None:
+    """What stands before the colon in this header's words. None if it gives none."""
+    if len(name) > 2 * LONGEST_WORD or _UNREAD.search(name) or _NAME_OF_A_DATE.search(name):
+        return None
+    # The sender chooses the name, and must not be able to write a finding such as `hidden:text`.
+    return f"{name}-header" if name in OWN_KINDS or name.endswith("-shape") else name
 
 
 def _subject_words(subject: str) -> list[str]:

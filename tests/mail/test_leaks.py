@@ -1,8 +1,10 @@
 import pytest
 
+from bench.fuzz import seeds
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
 from spamscore.words import words_of
+from spamscore.words.headers import KNOWN_HEADERS, OWN_KINDS
 
 
 def read(raw):
@@ -58,3 +60,27 @@ def test_dates_in_headers_are_no_words(words):
 
     earlier = on("Tue, 4 Mar 2025 09:15:00 +0100", "2025-03-04")
     assert earlier == on("Sun, 21 Jun 2026 23:01:07 -0700 (PDT)", "2026-06-21")
+
+
+@pytest.mark.parametrize("name", ["x-update-channel", "x-candidate", "x-runtime", "x-nytimes-list"])
+def test_a_header_is_no_date_for_having_those_letters_in_its_name(words, name):
+    assert f"{name}:beta" in words(headers=f"{name}: beta\n")
+
+
+@pytest.mark.parametrize("name", ["X-Send-Time", "X-Timestamp", "X-OriginalArrivalTime", "Expires"])
+def test_a_header_named_as_a_date_gives_no_words(words, name):
+    assert words(headers=f"{name}: 1741076100\n") == words(headers="")
+
+
+@pytest.mark.parametrize("name", [*sorted(OWN_KINDS), "x-any-shape"])
+def test_a_header_cannot_write_a_word_of_another_kind(words, name):
+    added = words(headers=f"{name.title()}: text\n") - words(headers="")
+    assert added == {f"{name}-header:text", f"{name}-header:=text"}
+
+
+def test_every_kind_of_word_is_a_headers_name_or_is_guarded():
+    found = set()
+    for message in map(read_message, seeds()):
+        kinds = {word.partition(":")[0] for word in words_of(message) if ":" in word}
+        found |= kinds - {name for name, _ in message.headers} - KNOWN_HEADERS
+    assert found == OWN_KINDS
