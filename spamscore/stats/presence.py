@@ -17,6 +17,12 @@ Bools = NDArray[np.bool_]
 Number = TypeVar("Number", np.float64, np.intp)
 
 
+def evenly_spread(members: Ints, most: int) -> Ints:
+    """A sample that needs no random numbers: at most this many, at even steps."""
+    count = min(most, len(members))
+    return members[np.arange(count) * len(members) // max(count, 1)]
+
+
 class Presence:
     """Message i holds the words numbered `ids[starts[i]:starts[i + 1]]`, each once."""
 
