@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from spamscore.model.format import FORMAT, Model
+from spamscore.model.format import FORMAT, Extras, Header, Model
 from spamscore.stats.presence import Bools, Floats, Ints, Presence
+from spamscore.words import TOKENIZER
 
 # Junk only what is about 99% sure: a lost message costs far more than a seen spam.
 THRESHOLDS = {"spam": 7.0, "ham": 0.0}
@@ -26,9 +26,12 @@ class Smoothing:
 
     @classmethod
     def proportional(cls, is_spam: Bools, strength: float) -> Smoothing:
+        return cls.for_sizes(int(is_spam.sum()), int((~is_spam).sum()), strength)
+
+    @classmethod
+    def for_sizes(cls, spam: float, ham: float, strength: float) -> Smoothing:
         """Pseudo-counts in proportion to the classes, so that a lopsided mailbox tilts no word."""
-        spam, ham = int(is_spam.sum()), int((~is_spam).sum())
-        to_spam, to_ham = strength * spam / len(is_spam), strength * ham / len(is_spam)
+        to_spam, to_ham = strength * spam / (spam + ham), strength * ham / (spam + ham)
         return cls(to_spam, spam + 2 * to_spam, to_ham, ham + 2 * to_ham)
 
     def likelihoods(self, spam: Floats, ham: Floats) -> tuple[Floats, Floats]:
@@ -51,13 +54,13 @@ class Fitted:
     weights: Floats
     sizes: Floats | None = None
     budgets: Ints | None = None
-    settings: dict[str, Any] = field(default_factory=dict)  # more keys for model.json
+    extras: Extras = field(default_factory=Extras)
 
-    def model(self, method: str, is_spam: Bools, **about: Any) -> Model:
+    def model(self, method: str, is_spam: Bools) -> Model:
         smoothing = self.smoothing
-        header = {
+        header: Header = {
             "format": FORMAT,
-            **about,
+            "tokenizer": TOKENIZER,
             "method": method,
             "spam": int(is_spam.sum()),
             "ham": int((~is_spam).sum()),
@@ -68,7 +71,7 @@ class Fitted:
                 "spam": [smoothing.spam_added, smoothing.spam_total],
                 "ham": [smoothing.ham_added, smoothing.ham_total],
             },
-            **self.settings,
+            **self.extras,
         }
         order = sorted(range(len(self.words)), key=self.words.__getitem__)
         zeros = np.zeros(len(order), np.intp)

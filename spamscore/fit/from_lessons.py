@@ -12,7 +12,6 @@ from spamscore.fit.sender_cases import sender_network
 from spamscore.lessons.lesson import Lesson
 from spamscore.model.format import Model
 from spamscore.stats.presence import Presence
-from spamscore.words import TOKENIZER
 
 # Older lessons stay stored but leave the fit, which bounds the time that one correction takes.
 NEWEST_OF_A_CLASS = 25_000
@@ -45,14 +44,14 @@ def fit_lessons(
     lessons = [lesson for lesson in lessons if lesson.label]
     is_spam = np.array([lesson.label == "spam" for lesson in lessons], bool)
     if is_spam.all() or not is_spam.any():
-        return _without_evidence().model(method, is_spam, tokenizer=TOKENIZER)
+        return _without_evidence().model(method, is_spam)
     if len(lessons) == len(presence):
         fitted = method_named(method)(presence, is_spam)
     else:
         from spamscore.fit.unlabelled import fit_with_unlabelled
 
         fitted = fit_with_unlabelled(presence, is_spam, method)
-    model = fitted.model(method, is_spam, tokenizer=TOKENIZER)
+    model = fitted.model(method, is_spam)
     # The other methods are kept as their textbooks have them.
     if method == DEFAULT_METHOD and (
         network := sender_network(lessons, correspondents or {}, mail_servers)

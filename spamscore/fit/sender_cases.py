@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from spamscore.fit.sender_network import fit_network
+from spamscore.fit.sender_network import TRUST, answers_of, fit_tables
 from spamscore.lessons.lesson import Lesson
+from spamscore.model.format import SenderNetwork
 from spamscore.model.observed import observe
 
 _RECENT_LESSONS = 5_000
@@ -20,7 +21,7 @@ _FEWEST_OF_A_CLASS = 5
 
 def sender_network(
     lessons: Sequence[Lesson], correspondents: Mapping[str, float], configured: Sequence[str]
-) -> dict[str, Any] | None:
+) -> SenderNetwork | None:
     """`lessons` are oldest first. None if too few of them were checked by the user's server."""
     lessons = lessons[-_RECENT_LESSONS:]
     facts = json.loads(f"[{','.join(lesson.sender_facts for lesson in lessons)}]")
@@ -39,7 +40,14 @@ def sender_network(
     if min(sum(is_spam), len(is_spam) - sum(is_spam)) < _FEWEST_OF_A_CLASS:
         return None
     known = " ".join(address for address in correspondents if " " not in address)
-    return {"servers": servers, "correspondents": known, **fit_network(cases, np.array(is_spam))}
+    tables = fit_tables(cases, np.array(is_spam))
+    return SenderNetwork(
+        servers=servers,
+        correspondents=known,
+        trust=TRUST,
+        tables={name: table.tolist() for name, table in tables.items()},
+        answers=answers_of(tables),
+    )
 
 
 def _own_servers(ham: list[list[Any]], configured: Sequence[str]) -> dict[str, int]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
+from spamscore.model.format import SenderNetwork
 from spamscore.stats.network import Case, Network, Node, Tables
 from spamscore.stats.presence import Bools, Floats
 
@@ -40,8 +40,7 @@ _PSEUDO_COUNTS = {
 TRUST = 0.5
 
 
-def fit_network(cases: Sequence[Case], is_spam: Bools) -> dict[str, Any]:
-    """The tables, and the bits for every combination of observed and missing values."""
+def fit_tables(cases: Sequence[Case], is_spam: Bools) -> Tables:
     labels = np.where(is_spam, "spam", "ham").tolist()
     labelled = [{**case, "class": label} for case, label in zip(cases, labels, strict=True)]
     prior = {name: np.array(counts, np.float64) for name, counts in _PSEUDO_COUNTS.items()}
@@ -50,7 +49,11 @@ def fit_network(cases: Sequence[Case], is_spam: Bools) -> dict[str, Any]:
     prior[HIDDEN] *= shares
     prior["known"] *= shares
     tables, _ = NETWORK.fit(labelled, prior)
-    tables = {name: np.maximum(np.round(table, 6), 1e-6) for name, table in tables.items()}
+    return {name: np.maximum(np.round(table, 6), 1e-6) for name, table in tables.items()}
+
+
+def answers_of(tables: Tables) -> dict[str, float]:
+    """The bits for every combination of observed and missing values."""
     states = list(product(*(("", *NETWORK.nodes[name].states) for name in OBSERVED)))
     every_case = [dict(zip(OBSERVED, case, strict=True)) for case in states]
     bits = ratios(tables, every_case)
@@ -58,11 +61,7 @@ def fit_network(cases: Sequence[Case], is_spam: Bools) -> dict[str, Any]:
     as_strangers = ratios(tables, [case | {"known": "no"} for case in every_case])
     is_known = [case["known"] == "yes" for case in every_case]
     bits = np.round(TRUST * np.where(is_known, np.minimum(bits, as_strangers), bits), 3) + 0.0
-    return {
-        "trust": TRUST,
-        "tables": {name: table.tolist() for name, table in tables.items()},
-        "answers": dict(zip(map(",".join, states), bits.tolist(), strict=True)),
-    }
+    return dict(zip(map(",".join, states), bits.tolist(), strict=True))
 
 
 def ratios(tables: Tables, cases: Sequence[Case]) -> Floats:
@@ -72,5 +71,5 @@ def ratios(tables: Tables, cases: Sequence[Case]) -> Floats:
     return bits
 
 
-def stored_tables(network: Mapping[str, Any]) -> Tables:
+def stored_tables(network: SenderNetwork) -> Tables:
     return {name: np.array(table) for name, table in network["tables"].items()}

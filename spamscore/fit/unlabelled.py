@@ -11,6 +11,7 @@ from spamscore.fit.fitted import Fitted
 from spamscore.fit.guessing import em_log_odds
 from spamscore.fit.methods import DEFAULT_METHOD, method_named
 from spamscore.fit.methods.weighed import Margins, Origins, fit_margins
+from spamscore.model.format import UnlabelledNote
 from spamscore.stats.gaussians import fit_gaussians
 from spamscore.stats.presence import Bools, Floats, Ints, Presence
 
@@ -70,7 +71,7 @@ class _Mail:
 
 
 def fit_with_unlabelled(presence: Presence, is_spam: Bools, method: str) -> Fitted:
-    """`presence` has the lessons, then the unlabelled mail. `settings` says what was done."""
+    """`presence` has the lessons, then the unlabelled mail. `extras` says what was done."""
     mail = _Mail(presence, is_spam)
     lessons = np.arange(len(is_spam))
     held_out, labels = held_out_margins(is_spam, mail.plain)
@@ -93,14 +94,14 @@ def fit_with_unlabelled(presence: Presence, is_spam: Bools, method: str) -> Fitt
     is_enough = len(labels) and len(mail.unlabelled) >= _FEWEST_FOR_THE_SHARE
     share = _spam_share(mail, held_out, labels) if is_enough else None
     estimate = "" if share is None else f", about {share:.0%} spam"
-    note = {
+    note: UnlabelledNote = {
         "messages": len(mail.unlabelled),
         "used": not refusal,
         "guesses": {"spam": int(guesses.sum()), "ham": int((~guesses).sum())},
         "spam_share": share,
         "summary": f"Unlabelled messages ({len(mail.unlabelled):,}{estimate}): {summary}.",
     }
-    return replace(fitted, settings=fitted.settings | {"unlabelled": note})
+    return replace(fitted, extras=fitted.extras | {"unlabelled": note})
 
 
 def _refusal(method: str, lessons: int, unlabelled: int, held_out: int) -> str:

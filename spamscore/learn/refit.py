@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 from spamscore.config.settings import Config
 from spamscore.errors import NewerFormat, NoModel, NotStored
@@ -14,7 +13,7 @@ from spamscore.fit.revision import revision_of
 from spamscore.home import Home
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store
-from spamscore.model.format import Model, load_model, model_bytes, parse_model, row_texts
+from spamscore.model.format import Header, Model, load_model, model_bytes, parse_model, row_texts
 from spamscore.model.index import index_bytes, open_index
 
 Snapshot = tuple[Mapping[str, Lesson], Mapping[str, str]]  # all the lessons, and the notes
@@ -22,7 +21,7 @@ Snapshot = tuple[Mapping[str, Lesson], Mapping[str, str]]  # all the lessons, an
 
 def refit(
     home: Home, config: Config, store: Store, snapshot: Snapshot | None = None
-) -> dict[str, Any] | None:
+) -> Header | None:
     """Fit and save the model unless it is current. Returns its header, if there is one.
 
     A `snapshot` that the caller has read spares a second reading if nothing is to be done.
@@ -61,7 +60,7 @@ def refit(
         return model.header
 
 
-def current_header(home: Home, revision: str) -> dict[str, Any] | None:
+def current_header(home: Home, revision: str) -> Header | None:
     indexed = open_index(home.model, home.index)
     if indexed and indexed.header.get("revision") == revision and indexed.is_sound():
         return indexed.header
@@ -73,7 +72,7 @@ def _write_index(home: Home, model: Model, rows: list[str]) -> None:
         replace(home.index, index_bytes(model, rows, home.model))
 
 
-def _index_foreign_model(home: Home) -> dict[str, Any] | None:
+def _index_foreign_model(home: Home) -> Header | None:
     """A model copied here without its lessons is used as it is."""
     if not os.path.exists(home.model):
         return None

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from spamscore.model.format import Header
 
 
 class FolderCount(NamedTuple):
@@ -34,7 +37,7 @@ class Report:
         self.problems: list[str] = []
         self.folders: list[FolderCount] = []
         self.correction: Correction | None = None
-        self.header: dict[str, Any] | None = None  # the model's; None if another run will refit
+        self.header: Header | None = None  # the model's; None if another run will refit
 
     def skip(self, reason: str, count: int = 1) -> None:
         if count:
@@ -46,7 +49,7 @@ class Report:
         return {"learned": learned, "relabelled": relabelled, "unlabelled": self.unlabelled}
 
     def as_json(self) -> dict[str, object]:
-        header = self.header or {}
+        header: Mapping[str, object] = self.header or {}
         return {
             "run": self.run,
             "dry_run": self.dry_run,

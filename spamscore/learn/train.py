@@ -196,10 +196,11 @@ def _check_classes(report: Report, places: Sequence[Place], lacks_junk: bool) ->
             raise SpamscoreError(f"{cause}: give a maildir with mail, or --spam PATH --ham PATH")
         report.problems.append("nothing learned yet: no message teaches a label")
         return
-    short = [label for label in (SPAM, HAM) if header[label] < FEWEST_LESSONS]
+    lessons = {SPAM: header["spam"], HAM: header["ham"]}
+    short = [label for label in (SPAM, HAM) if lessons[label] < FEWEST_LESSONS]
     if short and not lacks_junk:
         options = " and ".join(f"--{label} PATH" for label in short)
         report.problems.append(
-            f"only {header[SPAM]} spam and {header[HAM]} ham lessons, and verdicts need"
+            f"only {lessons[SPAM]} spam and {lessons[HAM]} ham lessons, and verdicts need"
             f" {FEWEST_LESSONS} of each: add more with {options}"
         )

@@ -5,22 +5,87 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from json.encoder import encode_basestring as quoted
-from typing import Any
+from typing import TypedDict
 
 from spamscore.errors import NewerFormat, NoModel
 
 FORMAT = 1
-BUDGETS = 4
+
+
+class Budget(IntEnum):
+    """The groups in which a message's words are scaled. `model.json` holds these numbers."""
+
+    OTHER_FOR_HAM = 0
+    OTHER_FOR_SPAM = 1
+    BODY_FOR_HAM = 2
+    BODY_FOR_SPAM = 3
+
+
+BUDGETS = len(Budget)
 
 # Spam lessons with the word, ham lessons with it, weight, size, budget.
 Row = tuple[int, int, float, float, int]
 
 
+class Counts(TypedDict):
+    spam: int
+    ham: int
+
+
+class Scaling(TypedDict):
+    floor: float
+    shared: float
+    power: float
+
+
+class SenderNetwork(TypedDict):
+    servers: dict[str, int]  # each with the hops that lie above its headers
+    correspondents: str  # addresses between spaces, which loads faster than a list
+    trust: float
+    tables: dict[str, list[object]]
+    answers: dict[str, float]  # bits, by `Observed.key`
+
+
+class UnlabelledNote(TypedDict):
+    messages: int
+    used: bool
+    guesses: Counts
+    spam_share: float | None
+    summary: str
+
+
+class Extras(TypedDict, total=False):
+    """The keys that only some methods, or only some homes, have."""
+
+    scaling: Scaling
+    typical_scale: float
+    all_absent_bits: float
+    doubted: Counts  # lessons whose label is more likely wrong than right
+    sender: SenderNetwork
+    unlabelled: UnlabelledNote
+    revision: str
+
+
+class Header(Extras):
+    """All of `model.json` but its words."""
+
+    format: int
+    tokenizer: int
+    method: str
+    spam: int
+    ham: int
+    word_count: int
+    prior_bits: float
+    thresholds: dict[str, float]
+    smoothing: dict[str, list[float]]
+
+
 class Model:
     """A model with all its words in memory."""
 
-    def __init__(self, header: dict[str, Any], words: Mapping[str, Row]) -> None:
+    def __init__(self, header: Header, words: Mapping[str, Row]) -> None:
         self.header = header
         self.words = words
         self.method = str(header["method"])
@@ -68,7 +133,7 @@ def parse_model(data: bytes) -> Model:
         raise damaged() from None
 
 
-def check_format(header: Mapping[str, Any]) -> None:
+def check_format(header: Header) -> None:
     if header["format"] > FORMAT:
         raise NewerFormat(f"model.json has the newer format {header['format']}: upgrade spamscore")
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from spamscore.model.format import BUDGETS, Model, Row, damaged
+from spamscore.model.format import BUDGETS, Model, Row, Scaling, damaged
 
 FEWEST_LESSONS = 10  # of each class, before any verdict but unsure
 
@@ -137,7 +137,7 @@ class Tally:
         }
 
 
-def scale_of(scaling: Mapping[str, float], own_size: Any, whole_size: Any) -> Any:
+def scale_of(scaling: Scaling, own_size: Any, whole_size: Any) -> Any:
     """The scale of one budget's words. Takes floats here, and arrays when fitting."""
     shared = scaling["shared"]
     return (scaling["floor"] + (1 - shared) * own_size + shared * whole_size) ** -scaling["power"]

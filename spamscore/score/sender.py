@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from spamscore.mail.authentication import reports_of, sender_of
 from spamscore.mail.message import Message
-from spamscore.model.format import Model
+from spamscore.model.format import Model, SenderNetwork
 from spamscore.model.observed import Observed, observe
 from spamscore.model.tally import Evidence
 
@@ -16,20 +15,20 @@ if TYPE_CHECKING:
     from spamscore.lessons.lesson import Lesson
 
 
-def observe_message(network: Mapping[str, Any], message: Message) -> Observed:
+def observe_message(network: SenderNetwork, message: Message) -> Observed:
     if "authentication-results" not in dict(message.headers):
         return Observed()
     sender = sender_of(message)
     return _observe_now(network, sender, reports_of(message, sender))
 
 
-def _observe_now(network: Mapping[str, Any], sender: str, reports: list[Any]) -> Observed:
+def _observe_now(network: SenderNetwork, sender: str, reports: list[Any]) -> Observed:
     known = network["correspondents"]
     is_known = (bool(sender) and f" {sender} " in f" {known} ") if known else None
     return observe(reports, network["servers"], is_known)
 
 
-def sender_evidence(network: Mapping[str, Any], message: Message) -> list[Evidence]:
+def sender_evidence(network: SenderNetwork, message: Message) -> list[Evidence]:
     return _row(network, observe_message(network, message))
 
 
@@ -39,5 +38,5 @@ def lesson_evidence(model: Model, lesson: Lesson) -> list[Evidence]:
     return _row(network, _observe_now(network, *json.loads(lesson.sender_facts))) if network else []
 
 
-def _row(network: Mapping[str, Any], observed: Observed) -> list[Evidence]:
+def _row(network: SenderNetwork, observed: Observed) -> list[Evidence]:
     return [Evidence(observed.in_words(), float(network["answers"][observed.key]))]

@@ -47,8 +47,8 @@ def _model_lines(report: Report) -> Iterator[str]:
             f"Model: {header['spam']:,} spam, {header['ham']:,} ham,"
             f" {header['word_count']:,} words, {header['method']}, in {report.model}"
         )
-        if summary := (header.get("unlabelled") or {}).get("summary"):
-            yield printable(summary)
+        if unlabelled := header.get("unlabelled"):
+            yield printable(unlabelled["summary"])
     elif report.run:
         yield "The lessons are stored. Another run, still at work, will refit the model."
 

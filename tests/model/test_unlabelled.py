@@ -61,8 +61,8 @@ def test_mail_that_misleads_is_refused_by_the_held_out_lessons():
         for n in range(160)
     ]
     fitted = fit_with_unlabelled(Presence.of(lessons + unlabelled), np.arange(32) < 16, "weighed")
-    assert not fitted.settings["unlabelled"]["used"]
-    assert "scored worse" in fitted.settings["unlabelled"]["summary"]
+    assert not fitted.extras["unlabelled"]["used"]
+    assert "scored worse" in fitted.extras["unlabelled"]["summary"]
 
 
 def test_the_two_class_em_never_lowers_its_bound():

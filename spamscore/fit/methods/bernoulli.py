@@ -25,5 +25,5 @@ def fit(lessons: Presence, is_spam: Bools) -> Fitted:
         laplace,
         math.log2(spam_lessons / ham_lessons),
         laplace.ratios(spam, ham),
-        settings={"all_absent_bits": all_absent},
+        extras={"all_absent_bits": all_absent},
     )

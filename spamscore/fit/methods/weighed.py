@@ -12,11 +12,11 @@ import numpy as np
 from spamscore.fit.calibration import calibrate, held_out_margins
 from spamscore.fit.fitted import Fitted, Smoothing
 from spamscore.fit.trust import fit_trust
-from spamscore.model.format import BUDGETS
+from spamscore.model.format import BUDGETS, Scaling
 from spamscore.model.tally import scale_of
 from spamscore.stats.presence import Bools, Floats, Ints, Presence
 
-SCALING = {"floor": 10.0, "shared": 0.3, "power": 0.62}
+SCALING = Scaling(floor=10.0, shared=0.3, power=0.62)
 
 _SMOOTHING = 0.25
 _UNEVEN_POWER = 1.5
@@ -95,7 +95,7 @@ class Margins:
             weights=np.round(slope * _GAIN * inputs * self.trust[seen], 4) + 0.0,
             sizes=np.round(inputs**2, 3),
             budgets=self.budgets[seen],
-            settings={"scaling": SCALING, "typical_scale": round(self.typical_scale, 5)},
+            extras={"scaling": SCALING, "typical_scale": round(self.typical_scale, 5)},
         )
 
 
