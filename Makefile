@@ -5,7 +5,7 @@ READY := $(VENV)/ready
 CORPORA ?= corpora/public
 
 .PHONY: demo test lint corpus bench bench-accuracy bench-speed bench-server bench-scale
-.PHONY: bench-ageing bench-unlabelled
+.PHONY: bench-ageing bench-unlabelled bench-habits
 .PHONY: fuzz picture
 
 demo: $(READY)
@@ -47,7 +47,7 @@ bench-accuracy: $(INSTALLED)
 bench-speed: $(INSTALLED)
 	$(BIN)/python -m bench.speed $(MEASURE)
 
-bench-server bench-scale bench-ageing bench-unlabelled: bench-%: $(INSTALLED)
+bench-server bench-scale bench-ageing bench-unlabelled bench-habits: bench-%: $(INSTALLED)
 	$(BIN)/python -m bench.$* $(MEASURE)
 
 FUZZ_SECONDS ?= 600
