@@ -3,6 +3,7 @@ from __future__ import annotations
 import click
 
 from spamscore.campaigns.find import find_campaigns
+from spamscore.cli.mistakes import complain_of_settings
 from spamscore.cli.options import complain, home_option, json_option, print_json
 from spamscore.home import Home
 
@@ -24,6 +25,7 @@ def command(paths: tuple[str, ...], outliers: int, home: Home, as_json: bool) ->
     for unread in found.skipped:
         complain(f"skipped {unread.path}: {unread.problem}")
     if as_json:
+        complain_of_settings(home)
         print_json(found.as_json())
     else:
         from spamscore.show.campaigns import campaigns_view

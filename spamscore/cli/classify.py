@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import click
 
 from spamscore.cli.deliver import EXIT_CODES, deliver
+from spamscore.cli.mistakes import complain_of_settings
 from spamscore.cli.options import complain, home_option, json_option
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home
@@ -40,6 +41,7 @@ def command(
         return EXIT_CODES[Classifier(home).tally(one_message(paths[0]).raw).verdict]
     if not paths and (exit_code or not (as_json or balance or os.isatty(1))):
         return deliver(home.path, exit_code)
+    complain_of_settings(home)
     render = _json_line if as_json else _balance if balance or not paths else _line
     if paths:
         _print(map_tallies(render, paths, home))

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import click
 
+from spamscore.cli.mistakes import complain_of_settings
 from spamscore.cli.options import home_option, json_option, print_json
 from spamscore.home import Home
 from spamscore.mailboxes.mail_files import STANDARD_INPUT
@@ -44,6 +45,8 @@ def command(
         )
     if lessons and not words:
         raise click.UsageError("--lessons goes with --word")
+    if as_json or top or sender:  # the other views show them among their notes
+        complain_of_settings(home)
     if words or top:
         from spamscore.cli.explain_words import show_top, show_words
 

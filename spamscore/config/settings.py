@@ -31,6 +31,7 @@ class Config:
         self.path = path
         self.thresholds: dict[str, float] = {}
         self.folders: dict[str, str] = {}
+        self._folder_keys: dict[str, tuple[str, ...]] = {}  # as they are written in the file
         self.store = ""
         self.mail_servers: list[str] = []
         self._written_sensors: object = None
@@ -78,7 +79,7 @@ class Config:
 
     def about_folder(self, name: str, problem: str) -> str:
         """`problem` under the line of this key of [folders]."""
-        return self._describe(_Fault(problem, ("folders", name)))
+        return self._describe(_Fault(problem, keys=("folders", *self._folder_keys[name])))
 
     def _describe(self, fault: _Fault) -> str:
         from spamscore.config.toml_lines import line_of
@@ -178,7 +179,9 @@ class Config:
             if isinstance(role, dict):  # an unquoted Lists.Offers
                 self._read_folders(role, *parents, name)
             elif isinstance(role, str) and role.lower() in FOLDER_ROLES:
-                self.folders["/".join([*parents, name])] = role.lower()
+                path = "/".join([*parents, name])
+                self.folders[path] = role.lower()
+                self._folder_keys[path] = (*parents, name)
             else:
                 roles = ", ".join(FOLDER_ROLES)
                 problem = f'folder {name!r} has the role {role!r}; write Name = "ROLE" with {roles}'

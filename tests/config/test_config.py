@@ -1,8 +1,9 @@
+import json
 import random
 import re
 
 import pytest
-from support import ROOT, UNSEEN_HAM, UNSEEN_SPAM
+from support import ROOT, SAMPLE, UNSEEN_HAM, UNSEEN_SPAM
 
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
@@ -120,3 +121,42 @@ def test_the_manuals_examples_have_no_problems(load):
     assert examples
     for example in examples:
         assert load(example).problems == []
+
+
+@pytest.mark.parametrize(
+    "written", ["Lists.Offers =", '"Lists.Offers" =', '"Lists/Offers" =', "Lists = { Offers ="]
+)
+def test_a_folder_that_does_not_exist_is_named_with_its_own_line(fresh, written):
+    end = " }" if "{" in written else ""
+    fresh.configure(f"[folders]\nJunk = 'spam'\n{written} 'ham'{end}\nTrash = 'ignore'\n\n")
+    assert b"config.toml, line 3: " in fresh.run("train", SAMPLE).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("classify", ROOT / "corpora/unseen"),
+        ("classify", "--balance"),
+        ("classify", "--json"),
+        ("classify", "--json", ROOT / "corpora/unseen/ham.eml"),
+        ("explain", "--json"),
+        ("explain", "--json", "--word", "prize"),
+        ("explain", "--json", "--sensors"),
+        ("explain", "--top", "3"),
+        ("explain", "--sender"),
+        ("campaigns", "--json", SAMPLE / ".Junk"),
+        ("evaluate", "--json"),
+    ],
+    ids=lambda command: " ".join(str(word).removeprefix(f"{ROOT}/") for word in command),
+)
+def test_a_mistake_is_said_once_on_standard_error_beside_verdicts_and_json(trained, command):
+    trained.configure("[thresholds]\nspam = 'high'")
+    done = trained.run(*command, stdin=UNSEEN_HAM)
+    assert done.stderr.count(b"config.toml, line 2: ") == 1
+    if "--json" in command:
+        assert json.loads(done.stdout)
+
+
+def test_exit_code_mode_says_nothing_of_a_mistake(trained):
+    trained.configure("[thresholds]\nspam = 'high'")
+    assert trained.run("classify", "--exit-code", stdin=UNSEEN_HAM, code=1).stderr == b""
