@@ -193,12 +193,21 @@ def test_exit_code_answers_as_bogofilter_does_and_prints_nothing(trained, tmp_pa
     assert answer(raw=spam) == 2
 
 
+def modules_loaded(*arguments, stdin=b""):
+    argv = [sys.executable, "-X", "importtime", *arguments]
+    report = subprocess.run(argv, input=stdin, capture_output=True).stderr.decode()
+    return set(re.findall(r"\| +([A-Za-z_]\w*)", report))
+
+
 @pytest.mark.parametrize("arguments", [[], ["--exit-code"]])
 def test_delivery_loads_no_heavy_library(trained, arguments):
     trained.configure("[thresholds]\nham = -1\n")
-    argv = [sys.executable, "-X", "importtime", *trained.argv("classify", *arguments)]
-    raw = "Subject: Grüße\nContent-Type: text/html\n\n<p>prize</p>\n".encode()
-    report = subprocess.run(argv, input=raw, capture_output=True).stderr.decode()
-    loaded = set(re.findall(r"\| +(\w+)", report))
-    assert {"selectolax", "tomllib"} <= loaded
-    assert not loaded & {"numpy", "rich", "click", "dataclasses"}
+    command = trained.argv("classify", *arguments)
+    heavy = {"numpy", "rich", "click", "asyncio", "dataclasses"}
+    plain = modules_loaded(*command, stdin="Subject: Grüße\n\nprize\n".encode())
+    assert "tomllib" in plain
+    assert not plain & {*heavy, "selectolax"}
+    html = modules_loaded(*command, stdin=b"Content-Type: text/html\n\n<p>prize</p>\n")
+    assert "selectolax" in html
+    # From Python 3.14 the HTML parser brings dataclasses with it, by way of logging.
+    assert html & heavy <= modules_loaded("-c", "import selectolax.lexbor")
