@@ -11,7 +11,8 @@ from spamscore.mail.substitute import substituted
 VERDICT = "X-Spamscore-Verdict"
 EVIDENCE = "X-Spamscore-Evidence"
 
-_WIDTH = 78
+_WIDTH = 78  # as RFC 5322 advises
+_LONGEST_TEXT = 200  # of a name or a reason, to stay well within the 998 that it allows
 # Groups repeated with *+ are atomic too, or Python 3.11.2 keeps a half-matched last round.
 # A line that starts with white space would become part of our header, so it stays above it.
 _ABOVE = re.compile(rb"(?:(?:\xef\xbb\xbf)?From (?! *:).*\n)?(?>[ \t].*\n)*+")
@@ -23,12 +24,12 @@ _EMPTY_LINE = re.compile(rb"\n\r?\n")
 
 
 def scored_stamp(
-    verdict: str, bits: float, probability: float, rows: Iterable[tuple[str, float]]
+    verdict: str, *, bits: float, probability: float, rows: Iterable[tuple[str, float]]
 ) -> list[str]:
     """The header lines for a score. Row names are percent-encoded where they are not plain."""
     lines = [f"{VERDICT}: {verdict}; bits={bits:+.1f}; p={probability:.4f}", f"{EVIDENCE}:"]
     for name, row_bits in rows:
-        item = f" {plain(name)[:200]} {row_bits:+.1f},"
+        item = f" {plain(name)} {row_bits:+.1f},"
         if len(lines[-1]) + len(item) > _WIDTH:
             lines.append("")
         lines[-1] += item
@@ -37,13 +38,13 @@ def scored_stamp(
 
 
 def unscored_stamp(reason: str) -> list[str]:
-    return [f"{VERDICT}: unsure; reason={plain(reason)[:200]}", f"{EVIDENCE}: none"]
+    return [f"{VERDICT}: unsure; reason={plain(reason)}", f"{EVIDENCE}: none"]
 
 
 def plain(text: str) -> str:
     """Text from mail as ASCII that is safe in a header."""
     # Without "=" no encoded word can form, and without "," and ";" no false row or field.
-    return quote(text, safe=" :/@$'!+&*#()<>", errors="replace")
+    return quote(text, safe=" :/@$'!+&*#()<>", errors="replace")[:_LONGEST_TEXT]
 
 
 def stamped(start: bytes, rest: Iterable[bytes], lines: list[str]) -> Iterator[bytes]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import IO
+from typing import IO, NamedTuple
 
 from spamscore.config.settings import Config
 from spamscore.errors import NoModel, SpamscoreError
@@ -19,7 +19,12 @@ from spamscore.model.tally import Evidence, Tally
 from spamscore.score.sender import sender_evidence
 from spamscore.words import words_of
 
-_STAMPED_WORDS = 8
+_STAMPED_WORDS = 8  # about three lines of header
+
+
+class Judgement(NamedTuple):
+    tally: Tally | None  # None if the message could not be scored
+    stamp: list[str]  # the lines of our headers
 
 
 class Classifier:
@@ -63,18 +68,22 @@ class Classifier:
             rows += sensor.evidence(message)
         return rows
 
-    def judge(self, raw: bytes) -> tuple[Tally | None, list[str]]:
+    def judge(self, raw: bytes) -> Judgement:
         """The tally, if one can be had, and the lines of the stamp. Never raises."""
         try:
             tally = self.tally(raw)
             if tally.reason:
-                return tally, unscored_stamp(tally.reason)
+                return Judgement(tally=tally, stamp=unscored_stamp(tally.reason))
             rows = tally.summary(_STAMPED_WORDS)
-            return tally, scored_stamp(tally.verdict, tally.bits, tally.probability, rows)
+            stamp = scored_stamp(
+                tally.verdict, bits=tally.bits, probability=tally.probability, rows=rows
+            )
+            return Judgement(tally=tally, stamp=stamp)
         except SpamscoreError as error:
-            return None, unscored_stamp(str(error))
+            reason = str(error)
         except Exception as error:  # whatever went wrong, the message must get through
-            return None, unscored_stamp(f"failed while scoring: {type(error).__name__}")
+            reason = f"failed while scoring: {type(error).__name__}"
+        return Judgement(tally=None, stamp=unscored_stamp(reason))
 
     def stamp(self, raw: bytes) -> bytes:
         """The message with our two headers, and without any earlier copies of them."""
@@ -87,4 +96,4 @@ class Classifier:
         destination.flush()
 
     def _stamped(self, start: bytes, rest: Iterable[bytes]) -> Iterator[bytes]:
-        return stamped(start, rest, self.judge(start)[1])
+        return stamped(start, rest, self.judge(start).stamp)

@@ -1,1 +1,1 @@
-"""The spamd protocol, for a whole site. docs/site.md is its manual."""
+"""Processes and sockets, for a whole site. docs/site.md is its manual."""

@@ -11,11 +11,11 @@ from spamscore.home import Home
 from spamscore.model.index import fingerprint, open_index
 from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.score.classifier import Classifier
-from spamscore.server.protocol import Refusal
+from spamscore.server.refusal import Refusal
 
 _USER_NAME = re.compile(r"\w[\w.@+=-]*")
-_NAME_BYTES = 255
-_OPEN_USERS = 64
+_NAME_BYTES = 255  # the longest name of a folder
+_OPEN_USERS = 64  # each holds its index open, and a process may have as few as 1,024 files
 
 
 class Homes:
@@ -67,7 +67,7 @@ class Homes:
 
 @lru_cache(_OPEN_USERS)
 def _classifier_at(path: str, *_state: object) -> Classifier | None:
-    """None if its model can give no verdict."""
+    """None if its model can give no verdict. `_state` only keys the cache."""
     classifier = Classifier(path)
     try:
         model = classifier.model

@@ -1,4 +1,4 @@
-"""TELL, and following a shared store.
+"""Learning from a client, and following a shared store.
 
 Both run the real command, whose memory and faults end with it and never touch a worker.
 """
@@ -6,7 +6,6 @@ Both run the real command, whose memory and faults end with it and never touch a
 from __future__ import annotations
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -20,41 +19,19 @@ from spamscore.errors import NotStored, SpamscoreError
 from spamscore.home import Home
 from spamscore.lessons.open_store import redis_store
 from spamscore.server.log import log
-from spamscore.server.protocol import Refusal, Request, reply
 
-_FOLLOW_SECONDS = 1
-_RETRY_SECONDS = 3
-_ENVELOPE = re.compile(rb"(?:From (?! *:).*\n)?")
-_HEADER = re.compile(rb"[A-Za-z][\w.-]*[ \t]*:")
+_FOLLOW_SECONDS = 1  # a look costs Redis one read
+_RETRY_SECONDS = 3  # longer, to spare a Redis that is starting up
 
 
-def tell_reply(request: Request, raw: bytes, home: Home) -> tuple[bytes, str]:
-    """Learn or forget the message. Returns the reply, and its outcome for the log."""
-    sets, removes = (_names_local(request, name) for name in ("set", "remove"))
-    label = request.headers.get("message-class", "").lower()
-    if sets == removes:
-        raise Refusal("TELL needs either Set: local or Remove: local")
-    if sets and label not in ("spam", "ham"):
-        raise Refusal("Message-class must be spam or ham")
-    # Without its envelope, and starting with a header, it cannot pass for an mbox or an archive.
-    raw = _ENVELOPE.sub(b"", raw, count=1)
-    if not _HEADER.match(raw):
-        raise Refusal("this is not a mail message", os.EX_DATAERR)
-    try:
-        report = _run(home, ["train", f"--{label}", "-"] if sets else ["forget", "-"], raw)
-    except NotStored as error:
-        raise Refusal(str(error), os.EX_TEMPFAIL) from None
-    except SpamscoreError as error:
-        raise Refusal(str(error), os.EX_DATAERR) from None
-    if report["learned"] or report["relabelled"]:
-        return reply(request, ["DidSet: local"]), f"learned {label}"
-    if report["forgotten"]:
-        return reply(request, ["DidRemove: local"]), "forgotten"
-    return reply(request, []), "unchanged"
+def learn(home: Home, raw: bytes, *, label: str) -> dict[str, Any]:
+    """Returns the report of the run."""
+    return _run(home, ["train", f"--{label}", "-"], message=raw)
 
 
-def _names_local(request: Request, header: str) -> bool:
-    return "local" in request.headers.get(header, "").lower().replace(",", " ").split()
+def forget(home: Home, raw: bytes) -> dict[str, Any]:
+    """Returns the report of the run."""
+    return _run(home, ["forget", "-"], message=raw)
 
 
 def follow(home: Home, is_stopping: Callable[[], bool]) -> None:
@@ -78,7 +55,7 @@ def follow(home: Home, is_stopping: Callable[[], bool]) -> None:
         time.sleep(_RETRY_SECONDS if complaint else _FOLLOW_SECONDS)
 
 
-def _run(home: Home, arguments: list[str], message: bytes = b"") -> dict[str, Any]:
+def _run(home: Home, arguments: list[str], *, message: bytes = b"") -> dict[str, Any]:
     done = subprocess.run(
         [sys.executable, "-P", "-m", "spamscore", *arguments, "--json", "--home", home.path],
         input=message,

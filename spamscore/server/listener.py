@@ -13,7 +13,7 @@ from spamscore.errors import SpamscoreError
 from spamscore.home import SOCKET_NAME, Home
 from spamscore.server.settings import ServerSettings
 
-BACKLOG = 1024
+BACKLOG = 1024  # clients that may wait while workers are busy or being replaced
 
 
 class Listener:
@@ -58,7 +58,7 @@ class Listener:
         self.socket.close()
 
 
-def _tcp_socket(listen: str, has_networks: bool) -> socket.socket:
+def _tcp_socket(listen: str, *, has_networks: bool) -> socket.socket:
     host, _, port = listen.rpartition(":")
     try:
         if not 0 <= int(port) < 1 << 16:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import gc
 import os
 import signal
@@ -22,7 +23,7 @@ from spamscore.server.settings import ServerSettings
 from spamscore.server.worker import TICK_SECONDS, Worker
 
 _RELOAD_SECONDS = 2  # apart at least, so that a stream of lessons leaves time for scoring
-_MOST_RETIRING_SETS = 2
+_MOST_RETIRING_SETS = 2  # of workers still finishing requests; each set holds an old model
 
 
 def serve(home: HomeLike = None, settings: ServerSettings | None = None) -> None:
@@ -58,7 +59,7 @@ class _Supervisor:
         try:
             with closing(self._listener):
                 # First, or it would keep this model in memory for good.
-                self._followers = self._topped_up([], 1, self._follow)
+                self._followers = self._topped_up([], count=1, job=self._follow)
                 self._load()
                 self._replenish()
                 log(f"listening on {self._listener.name} with {self._count} workers")
@@ -99,12 +100,12 @@ class _Supervisor:
 
     def _replenish(self) -> None:
         """New workers start before the old are told to stop, so the socket is always served."""
-        self._workers = self._topped_up(self._workers, self._count, self._work)
-        self._followers = self._topped_up(self._followers, 1, self._follow)
+        self._workers = self._topped_up(self._workers, count=self._count, job=self._work)
+        self._followers = self._topped_up(self._followers, count=1, job=self._follow)
         self._retire()
 
     def _topped_up(
-        self, children: list[BaseProcess], count: int, job: Callable[[], None]
+        self, children: list[BaseProcess], *, count: int, job: Callable[[], None]
     ) -> list[BaseProcess]:
         living = []
         for child in children:
@@ -130,7 +131,8 @@ class _Supervisor:
 
     def _work(self) -> None:
         gc.freeze()  # or each collection would copy the model's pages
-        Worker(self._listener, self._homes, self._settings).run(self._is_child_stopping)
+        worker = Worker(self._listener, self._homes, self._settings)
+        asyncio.run(worker.run(self._is_child_stopping))
 
     def _follow(self) -> None:
         self._listener.socket.close()

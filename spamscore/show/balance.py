@@ -9,32 +9,42 @@ from rich.table import Table
 from rich.text import Text
 
 from spamscore.model.tally import Evidence, Tally, WordEvidence
+from spamscore.show.balance_rows import (
+    ASCII_GLYPHS,
+    BLOCK_GLYPHS,
+    SHOWN_WORDS,
+    BalanceRow,
+    balance_rows,
+)
 from spamscore.show.console import STYLES, mail_text, plain_table
 from spamscore.show.text import percent
 
-_ARM = 14  # cells on each side of the pivot
+# Cells on each side of the pivot. The longest arm fits 80 columns beside the longest name.
+_LONGEST_ARM = 14
+_SHORTEST_ARM = 6
 _NAME_WIDTH = 33
+_LEAST_TEXT_WIDTH = 40  # kept for names and figures, as the arms shrink on a narrow terminal
 
 
-def weightiest(words: list[WordEvidence], rows: int) -> list[WordEvidence]:
-    """The strongest words, spam's first. The losing side keeps a third of the rows."""
+def weightiest(words: list[WordEvidence], count: int) -> list[WordEvidence]:
+    """The strongest words, spam's first. The losing side keeps a third of the places."""
     spam = [word for word in words if word.bits > 0]
     ham = [word for word in words if word.bits < 0]
-    sure = spam[: rows // 3] + ham[: rows // 3]
-    others = [word for word in words[:rows] if word.bits and word not in sure]
-    shown = (sure + others)[:rows]
+    reserved = spam[: count // 3] + ham[: count // 3]
+    others = [word for word in words[:count] if word.bits and word not in reserved]
+    shown = (reserved + others)[:count]
     return sorted(shown, key=lambda word: (word.bits < 0, -abs(word.bits)))
 
 
-def balance(tally: Tally, rows: int = 12) -> RenderableType:
+def balance(tally: Tally, rows: int = SHOWN_WORDS) -> RenderableType:
     words = tally.words()
     shown = weightiest(words, rows)
     evidence = [Evidence("prior (head start)", tally.prior_bits), *tally.other]
     evidence += [Evidence(word.word, word.bits) for word in shown]
-    named = len(evidence)
     if rest := len(words) - len(shown):
         bits = tally.bits - sum(row.bits for row in evidence)
         evidence.append(Evidence(f"{rest} other words", bits))
+    beam = _Beam(balance_rows(evidence, ends_with_rest=rest > 0))
     style = STYLES[tally.verdict]
     headline = Text.assemble(
         (tally.verdict, f"bold {style}"),
@@ -44,38 +54,28 @@ def balance(tally: Tally, rows: int = 12) -> RenderableType:
     spam, ham = tally.thresholds["spam"], tally.thresholds["ham"]
     rule = f"ham below {ham:+.1f} bits, spam from {spam:+.1f}, unsure between"
     footer = Text(f"unsure because of {tally.reason}" if tally.reason else rule, "dim")
-    return Group(headline, "", _Beam(evidence, named), "", footer)
+    return Group(headline, "", beam, "", footer)
 
 
 class _Beam:
-    def __init__(self, evidence: list[Evidence], named: int) -> None:
-        self._evidence = evidence
-        # The rest may outweigh any one word many times; its bar is cut, not theirs shrunk.
-        self._longest = max(0.01, *(abs(row.bits) for row in evidence[:named]))
+    """Drawn late, once the terminal's width and encoding are known."""
+
+    def __init__(self, rows: list[BalanceRow]) -> None:
+        self._rows = rows
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
-        glyphs = list("#|<>" if options.ascii_only else "▇│◀▶")
-        arm = min(_ARM, max(6, (options.max_width - 40) // 2))
+        glyphs = ASCII_GLYPHS if options.ascii_only else BLOCK_GLYPHS
+        arm = min(_LONGEST_ARM, max(_SHORTEST_ARM, (options.max_width - _LEAST_TEXT_WIDTH) // 2))
         table = plain_table("", "bits", name_width=_NAME_WIDTH)
-        table.add_column(f"{'ham ':>{arm}}{glyphs[1]} spam", width=2 * arm + 1, no_wrap=True)
+        table.add_column(f"{'ham ':>{arm}}{glyphs.pivot} spam", width=2 * arm + 1, no_wrap=True)
         table.add_column("tally", justify="right", no_wrap=True)
-        running = 0.0
-        for name, bits in self._evidence:
-            running += bits
-            bar = self._bar(bits, arm, glyphs)
-            table.add_row(mail_text(name), f"{bits:+.2f}", bar, f"{running:+.2f}")
+        for row in self._rows:
+            bar = row.bar(arm=arm, glyphs=glyphs)
+            coloured = Text.assemble(
+                (bar.ham, STYLES["ham"]), (glyphs.pivot, "dim"), (bar.spam.rstrip(), STYLES["spam"])
+            )
+            table.add_row(mail_text(row.name), f"{row.bits:+.2f}", coloured, f"{row.tally:+.2f}")
         yield table
-
-    def _bar(self, bits: float, arm: int, glyphs: list[str]) -> Text:
-        block, pivot, left_tip, right_tip = glyphs
-        cells = max(round(abs(bits) / self._longest * arm), abs(bits) >= 0.005)
-        bar = block * min(cells, arm)
-        if cells > arm:
-            bar = left_tip + bar[1:] if bits < 0 else bar[1:] + right_tip
-        left, right = (bar, "") if bits < 0 else ("", bar)
-        return Text.assemble(
-            (left.rjust(arm), STYLES["ham"]), (pivot, "dim"), (right, STYLES["spam"])
-        )
 
 
 def word_table(words: Iterable[WordEvidence]) -> Table:

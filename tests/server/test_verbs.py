@@ -3,6 +3,8 @@
 import os
 import re
 import stat
+import subprocess
+import sys
 import zlib
 
 import pytest
@@ -67,6 +69,20 @@ def test_the_report_is_a_plain_balance_that_adds_up(server, site):
     assert rows[0].startswith("prior")
     assert sum(float(row[32:40]) for row in rows) == pytest.approx(bits, abs=0.1)
     assert float(rows[-1].split()[-1]) == pytest.approx(bits, abs=0.01)
+
+
+def test_each_bar_of_the_report_lies_on_the_side_of_its_bits(server):
+    _, _, _, *rows = server.spamc(UNSEEN_SPAM, "-R").decode("ascii").splitlines()
+    for row in rows:
+        bits, ham, spam = re.fullmatch(r".{32} +(\S+) +(<?#*)\|(#*>?) +\S+", row).groups()
+        assert (bool(ham), bool(spam)) == (float(bits) < 0, float(bits) > 0)
+    assert max(row.count("#") for row in rows[:-1]) == 10
+
+
+def test_the_server_loads_neither_rich_nor_numpy():
+    code = "import sys, spamscore.cli.serve; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"rich", "numpy"}.isdisjoint(loaded)
 
 
 def test_report_ifspam_is_empty_for_ham(server):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from spamscore.server.refusal import Refusal
 
 WITHOUT_MESSAGE = ("PING", "SKIP")
 VERBS = (
@@ -15,21 +16,10 @@ VERBS = (
 )
 PONG = b"SPAMD/1.5 0 PONG\r\n"
 
-_HEAD_BYTES = 8192
+_HEAD_BYTES = 8192  # real clients send under 200
+_MOST_LENGTH_DIGITS = 19  # a 64-bit size; `int` refuses thousands of them
 _FIRST_LINE = re.compile(rb"([A-Z_]+) SPAMC/(\d{1,3})\.(\d{1,3})\r?\n")
 _HEAD_END = re.compile(rb"\n\r?\n")
-
-
-class Refusal(Exception):
-    """An error reply. Its text is logged, so it never quotes the client."""
-
-    def __init__(self, reason: str, code: int = os.EX_PROTOCOL) -> None:
-        super().__init__(reason)
-        self.code = code
-
-    def as_reply(self) -> bytes:
-        # One line only. spamc ignores the code, and would take an empty line for success.
-        return f"SPAMD/1.1 {self.code} {self}\r\n".encode("ascii", "backslashreplace")
 
 
 class Request(NamedTuple):
@@ -38,6 +28,11 @@ class Request(NamedTuple):
     headers: dict[str, str]  # by lower-case name
     start: int  # where the message lies in the bytes received
     end: int
+
+
+class Answer(NamedTuple):
+    reply: bytes
+    outcome: str  # for the log
 
 
 def parse_head(data: bytearray, max_size: int) -> Request | None:
@@ -51,7 +46,7 @@ def parse_head(data: bytearray, max_size: int) -> Request | None:
     if verb not in VERBS:
         raise Refusal(f"unknown verb: there are {', '.join(VERBS)}")
     if verb in WITHOUT_MESSAGE:  # older clients send no empty line after these
-        return Request(verb, version, {}, 0, 0)
+        return Request(verb=verb, version=version, headers={}, start=0, end=0)
     empty = _HEAD_END.search(data, 0, _HEAD_BYTES)
     if not empty:
         if len(data) > _HEAD_BYTES:
@@ -59,13 +54,16 @@ def parse_head(data: bytearray, max_size: int) -> Request | None:
         return None
     headers = _headers(data[first.end() : empty.start()].decode(errors="replace"))
     length = headers.get("content-length", "")
-    if not (length.isascii() and length.isdecimal() and len(length) < 20):
+    if not (length.isascii() and length.isdecimal() and len(length) <= _MOST_LENGTH_DIGITS):
         raise Refusal("Content-length must give the number of bytes")
     if int(length) > max_size:
         raise _too_large(max_size)
     if headers.get("compress", "zlib") != "zlib":
         raise Refusal("the only compression is zlib")
-    return Request(verb, version, headers, empty.end(), empty.end() + int(length))
+    start = empty.end()
+    return Request(
+        verb=verb, version=version, headers=headers, start=start, end=start + int(length)
+    )
 
 
 def _headers(text: str) -> dict[str, str]:
@@ -100,7 +98,14 @@ def _too_large(max_size: int) -> Refusal:
     return Refusal(f"the message is over {max_size} bytes: see --max-size")
 
 
-def reply(request: Request, headers: Iterable[str], body: bytes = b"") -> bytes:
+def reply(request: Request, *, headers: Iterable[str] = (), body: bytes = b"") -> bytes:
     # Exim speaks 1.2, and fails on a length ahead of the score.
     length = [f"Content-length: {len(body)}"] if request.version >= (1, 3) else []
     return "\r\n".join(["SPAMD/1.1 0 EX_OK", *length, *headers, "", ""]).encode() + body
+
+
+def refused(refusal: Refusal) -> Answer:
+    # One line only. spamc ignores the code, and would take an empty line for success.
+    line = f"SPAMD/1.1 {refusal.code} {refusal}\r\n"
+    outcome = f"error {refusal.code}: {refusal}"
+    return Answer(reply=line.encode("ascii", "backslashreplace"), outcome=outcome)

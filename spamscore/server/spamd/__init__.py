@@ -1,0 +1,1 @@
+"""The spamd protocol, as spamc, Exim and spamass-milter speak it."""

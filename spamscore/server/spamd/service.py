@@ -1,0 +1,126 @@
+"""A connection's one request, from its first byte to the last of the reply."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from spamscore.mail.limits import MIB
+from spamscore.server.connection import Connection, OpenConnections, TooSlow
+from spamscore.server.homes import Homes
+from spamscore.server.log import log
+from spamscore.server.refusal import Refusal
+from spamscore.server.settings import ServerSettings
+from spamscore.server.spamd.protocol import (
+    PONG,
+    WITHOUT_MESSAGE,
+    Answer,
+    Request,
+    message_of,
+    parse_head,
+    refused,
+)
+from spamscore.server.spamd.scoring import score_answer
+from spamscore.server.spamd.tell import tell_answer
+
+# A larger message would hold up the loop for tens of milliseconds, so it is scored on a thread.
+_QUICK_BYTES = 200_000
+_SCORING_THREADS = 2  # so that one slow message holds up no other; they share one core
+_LEARNING_THREADS = 4  # each waits on a whole `train` process, so this bounds memory
+_LOGGED_USER_CHARACTERS = 64
+
+
+class SpamdService:
+    def __init__(self, homes: Homes, settings: ServerSettings, open_now: OpenConnections) -> None:
+        self._homes = homes
+        self._settings = settings
+        self._connections = open_now
+        self._scorers = ThreadPoolExecutor(_SCORING_THREADS)
+        self._learners = ThreadPoolExecutor(_LEARNING_THREADS)
+        self._waiting_lessons = 0
+
+    async def serve(self, connection: Connection) -> None:
+        request = None
+        try:
+            while not (request := parse_head(connection.received, self._settings.max_size)):
+                await self._receive(connection)
+            while len(connection.received) < request.end:
+                await self._receive(connection)
+            may_send_more = len(connection.received) > request.end
+            answer = await self._answer_in_turn(request, connection.received)
+        except Refusal as refusal:
+            answer, may_send_more = refused(refusal), True
+        except TooSlow as slowness:
+            self.turn_away(connection, Refusal(str(slowness)), request)
+            return
+        except OSError:
+            _log(connection, request, "error: the client left")
+            return
+        _log(connection, request, answer.outcome)
+        connection.received = bytearray()
+        try:
+            await connection.send(answer.reply)
+            if may_send_more:
+                await connection.linger()
+        except TooSlow:
+            log(f"{connection.peer} did not read its reply")
+        except OSError:
+            return
+
+    def turn_away(
+        self, connection: Connection, refusal: Refusal, request: Request | None = None
+    ) -> None:
+        answer = refused(refusal)
+        _log(connection, request, answer.outcome)
+        connection.send_without_waiting(answer.reply)
+
+    async def _receive(self, connection: Connection) -> None:
+        if not await connection.receive():
+            raise Refusal("the request ended early")
+        if len(connection.received) > MIB and self._connections.holds_too_much:
+            raise Refusal("too many large messages at once: retry", os.EX_TEMPFAIL)
+
+    async def _answer_in_turn(self, request: Request, received: bytearray) -> Answer:
+        """Quick work is done at once, and the rest on threads beside the loop."""
+        on_thread = asyncio.get_running_loop().run_in_executor
+        if request.verb == "TELL" and self._settings.allow_tell:
+            # Lessons may wait long for a refit, so half the connections are kept for scoring.
+            if 2 * self._waiting_lessons >= self._settings.max_connections:
+                raise Refusal("too many lessons at once: retry", os.EX_TEMPFAIL)
+            self._waiting_lessons += 1
+            try:
+                return await on_thread(self._learners, self._answer, request, received)
+            finally:
+                self._waiting_lessons -= 1
+        if request.end > _QUICK_BYTES or "compress" in request.headers:
+            return await on_thread(self._scorers, self._answer, request, received)
+        return self._answer(request, received)
+
+    def _answer(self, request: Request, received: bytearray) -> Answer:
+        """Never raises."""
+        if request.verb in WITHOUT_MESSAGE:
+            return Answer(reply=PONG if request.verb == "PING" else b"", outcome="ok")
+        settings, user = self._settings, request.headers.get("user", "")
+        try:
+            raw = message_of(request, received, settings.max_size)
+            if request.verb != "TELL":
+                classifier = self._homes.classifier(user)
+                return score_answer(request, raw, classifier, for_milter=settings.milter_headers)
+            if not settings.allow_tell:
+                raise Refusal("TELL is off: start the server with --allow-tell", os.EX_NOPERM)
+            return tell_answer(request, raw, self._homes.for_learning(user))
+        except Refusal as refusal:
+            return refused(refusal)
+        except Exception as error:  # its text might quote the mail
+            return refused(Refusal(f"failed with {type(error).__name__}: retry", os.EX_TEMPFAIL))
+
+
+def _log(connection: Connection, request: Request | None, outcome: str) -> None:
+    about = "-"
+    if request:
+        user = request.headers.get("user", "-")[:_LOGGED_USER_CHARACTERS].replace(" ", "_")
+        about = f"{request.verb} user={user} bytes={request.end - request.start}"
+    milliseconds = 1000 * (time.monotonic() - connection.began)
+    log(f"{connection.peer} {about} ms={milliseconds:.1f} {outcome}")
