@@ -24,7 +24,7 @@ _EMPTY_LINE = re.compile(rb"\n\r?\n")
 
 
 def scored_stamp(
-    verdict: str, *, bits: float, probability: float, rows: Iterable[tuple[str, float]]
+    verdict: str, bits: float, probability: float, rows: Iterable[tuple[str, float]]
 ) -> list[str]:
     """The header lines for a score. Row names are percent-encoded where they are not plain."""
     lines = [f"{VERDICT}: {verdict}; bits={bits:+.1f}; p={probability:.4f}", f"{EVIDENCE}:"]
