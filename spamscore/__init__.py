@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from spamscore.reports.vocabulary import explain_words as explain_words
     from spamscore.reports.vocabulary import top_words as top_words
     from spamscore.score.classifier import Classifier as Classifier
+    from spamscore.score.verdicts import Unread as Unread
+    from spamscore.score.verdicts import Verdict as Verdict
     from spamscore.score.verdicts import classify as classify
     from spamscore.server.settings import ServerSettings as ServerSettings
     from spamscore.server.supervisor import serve as serve
@@ -31,6 +33,8 @@ _MODULES = {
     "ServerSettings": "server.settings",
     "SpamscoreError": "errors",
     "Tally": "model.tally",
+    "Unread": "score.verdicts",
+    "Verdict": "score.verdicts",
     "backup": "learn.backup",
     "classify": "score.verdicts",
     "evaluate": "evaluation.evaluate",

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 StrPath = str | os.PathLike[str]
+Paths = StrPath | Iterable[StrPath]
 
 SOCKET_NAME = "spamd.sock"  # where the server listens by default, in the home
+
+
+def each_path(paths: Paths) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 class Home:
@@ -32,8 +38,11 @@ class Home:
         return self.file(f"locks/{name}")
 
     def create(self) -> None:
+        from spamscore.files.private import hand_to_owner, make_private_folder
+
         for folder in (self.path, self.file("cache"), self.file("locks")):
-            os.makedirs(folder, mode=0o700, exist_ok=True)
+            make_private_folder(folder)
+            hand_to_owner(folder)
 
 
 HomeLike = StrPath | Home | None

@@ -25,3 +25,9 @@ def trained(sample_home, tmp_path):
     command = Spamscore(tmp_path / "trained")
     command.run("train")  # a copied index is stale
     return command
+
+
+@pytest.fixture(params=[b"\n", b"\r\n"], ids=["LF", "CRLF"])
+def ended(request):
+    """Gives text or bytes the line ends under test."""
+    return lambda raw: (raw.encode() if isinstance(raw, str) else raw).replace(b"\n", request.param)

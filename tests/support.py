@@ -68,6 +68,10 @@ def made_up(label, number, *, headers="", text=""):
     ).encode()
 
 
+def stamped(verdict, raw):
+    return f"X-Spamscore-Verdict: {verdict}; bits=+0.0; p=0.5\n".encode() + raw
+
+
 def maildir(path, messages=(), *, flags="S"):
     """Makes a maildir, adds the messages to it, and returns their paths."""
     for holder in ("cur", "new", "tmp"):

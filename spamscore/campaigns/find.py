@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -10,11 +10,11 @@ import numpy as np
 
 from spamscore.campaigns.mixture import fit_mixture
 from spamscore.errors import NoModel, SpamscoreError
-from spamscore.home import HomeLike, StrPath
+from spamscore.home import HomeLike, Paths
 from spamscore.mail.decode import decode_words
 from spamscore.mail.identity import arrival_of, identity_of
 from spamscore.mail.read import read_message
-from spamscore.mailboxes.mail_files import Stored
+from spamscore.mailboxes.mailbox import RawMessage
 from spamscore.mailboxes.sources import files_at, map_messages
 from spamscore.model.tally import verdict_of
 from spamscore.score.classifier import Classifier
@@ -73,7 +73,7 @@ class _Reading(NamedTuple):
     words: str  # one a line, which is far quicker to pass between processes than a list
 
 
-def find_campaigns(paths: Iterable[StrPath], home: HomeLike = None) -> Campaigns:
+def find_campaigns(paths: Paths, home: HomeLike = None) -> Campaigns:
     """Groups the messages at the paths. Each is in one campaign, or is an outlier."""
     files = list(dict.fromkeys(files_at(paths)))
     classifier = Classifier(home, many=True)
@@ -110,16 +110,16 @@ def _why_unranked(classifier: Classifier) -> str:
         return str(error)
 
 
-def _read(stored: Stored, classifier: Classifier | None) -> _Reading | Unread:
-    if stored.problem:
-        return Unread(stored.where, stored.problem)
-    message = read_message(stored.raw)
+def _read(found: RawMessage, classifier: Classifier | None) -> _Reading | Unread:
+    if found.fault:
+        return Unread(found.where, found.fault.reason)
+    message = read_message(found.raw)
     words = words_of(message)
     bits = classifier.tally(message, words).bits if classifier else None
     sender = " ".join(decode_words(message.header("from"), set()).split())
     shown = message.subject[:_SHOWN_CHARACTERS], sender[:_SHOWN_CHARACTERS]
     kept = words[:_BODY_WORDS] + [word for word in words[_BODY_WORDS:] if ":" in word]
-    junk = Junk(stored.where, *shown, arrival_of(message), bits)
+    junk = Junk(found.where, *shown, arrival_of(message), bits)
     return _Reading(identity_of(message), junk, "\n".join(kept))
 
 

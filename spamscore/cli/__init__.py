@@ -19,15 +19,26 @@ def main() -> None:
 
         os._exit(deliver(home, exit_code=len(rest) == 2))  # skips 4 ms of tidying memory
 
-    learner = None
     if rest[:1] == ["train"] and {"--dry-run", "--help", "-h"}.isdisjoint(rest):
-        from spamscore.cli.queue import join_learners
-
-        learner = join_learners(home, reads_input=any(word.endswith("-") for word in rest))
+        _join_the_queue(home, reads_input=any(word.rpartition("=")[2] == "-" for word in rest))
 
     from spamscore.cli.commands import run
 
-    sys.exit(run(arguments, learner))
+    sys.exit(run(arguments))
+
+
+def _join_the_queue(home: str | None, *, reads_input: bool) -> None:
+    """Wait for a seat among the learners while still small, and keep it until the exit."""
+    import select
+    from contextlib import suppress
+
+    from spamscore.home import Home
+    from spamscore.learn.queue import wait_for_seat
+
+    with suppress(OSError):  # `train` will meet the same fault, and name it
+        if reads_input and not os.isatty(0):  # a message that has not begun needs no seat
+            select.select([0], [], [])
+        wait_for_seat(Home(home))
 
 
 def _without_home(arguments: list[str]) -> tuple[str | None, list[str]]:

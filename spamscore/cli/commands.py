@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import io
 import os
 import signal
@@ -12,9 +11,8 @@ from importlib import import_module
 import click
 
 from spamscore.cli.deliver import EXIT_ERROR
-from spamscore.cli.options import Invocation, complain
+from spamscore.cli.options import complain
 from spamscore.errors import TEMPORARY_FAILURE, SpamscoreError
-from spamscore.learn.crowd import Learner
 
 # Each is the `command` of the module of its name. The summaries spare `--help` from loading them.
 COMMANDS = {
@@ -50,20 +48,18 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--home", metavar="DIR", help="Where the lessons and the model are kept.")
 @click.version_option(package_name="spamscore", message="%(prog)s %(version)s")
-@click.pass_obj
-def spamscore(invocation: Invocation, home: str | None) -> None:
+@click.pass_context
+def spamscore(context: click.Context, home: str | None) -> None:
     """A spam filter that explains every verdict."""
-    invocation.home = home
+    context.obj = home
 
 
-def run(arguments: list[str], learner: Learner | None) -> int:
+def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        code = spamscore.main(
-            arguments, "spamscore", standalone_mode=False, obj=Invocation(learner)
-        )
+        code = spamscore.main(arguments, "spamscore", standalone_mode=False)
         sys.stdout.flush()
         return code or 0
     except click.exceptions.NoArgsIsHelpError as error:
@@ -87,22 +83,10 @@ def run(arguments: list[str], learner: Learner | None) -> int:
     except Exception:
         sys.excepthook(*sys.exc_info())
         return _failure(arguments, TEMPORARY_FAILURE)
-    finally:
-        if learner:
-            _refit_if_last(learner)
 
 
-def _failure(arguments: list[str], code: int, is_usage: bool = False) -> int:
+def _failure(arguments: list[str], code: int, *, is_usage: bool = False) -> int:
     """A mistake in a delivery recipe must defer mail, never bounce it or read as a verdict."""
     if "--exit-code" in arguments:
         return EXIT_ERROR
     return TEMPORARY_FAILURE if is_usage and "classify" in arguments and not os.isatty(1) else code
-
-
-def _refit_if_last(learner: Learner) -> None:
-    """Others may have left the refit to this run, so it falls due even if the run failed."""
-    if not learner.has_left and learner.leave():
-        from spamscore.learn.train import train
-
-        with contextlib.suppress(SpamscoreError):
-            train(home=learner.home)

@@ -10,7 +10,7 @@ import click
 from spamscore.cli.options import complain_of, home_option, json_option, print_json
 from spamscore.errors import SpamscoreError
 from spamscore.evaluation.evaluate import Activity, evaluate
-from spamscore.files import replace
+from spamscore.files.replacing import replacing
 from spamscore.fit.methods import EVERY_METHOD, METHODS
 from spamscore.home import Home
 from spamscore.show.evaluation import evaluation_text
@@ -65,7 +65,8 @@ def command(
     complain_of(found.problems)
     if report:
         try:
-            replace(report, evaluation_page(found).encode(), durable=False)
+            with replacing(report, durable=False, keep_as_ours=True) as page:
+                page.write(evaluation_page(found).encode())
         except OSError as error:
             raise SpamscoreError(f"cannot write {report}: {error.strerror}") from None
 

@@ -8,20 +8,13 @@ import sys
 import click
 
 from spamscore.home import Home
-from spamscore.learn.crowd import Learner
 from spamscore.show.text import printable
 
 _MOST_PROBLEMS = 20
 
 
-class Invocation:
-    def __init__(self, learner: Learner | None) -> None:
-        self.learner = learner
-        self.home: str | None = None  # when given before the command's name
-
-
 def _home(context: click.Context, _: click.Parameter, path: str | None) -> Home:
-    return Home(path or context.obj.home)
+    return Home(path or context.obj)  # which is any --home before the command's name
 
 
 home_option = click.option(

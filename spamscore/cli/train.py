@@ -1,29 +1,54 @@
 from __future__ import annotations
 
-import os
 import sys
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
 
 import click
 
-from spamscore.cli.options import (
-    Invocation,
-    complain_of,
-    home_option,
-    json_option,
-    print_json,
-)
+from spamscore.cli.options import complain_of, home_option, json_option, print_json
+from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.fit.methods import METHODS
 from spamscore.home import Home
 from spamscore.learn.train import train
-from spamscore.mailboxes.roles import SPAM
-from spamscore.scan.places import account_places
+from spamscore.mailboxes.local import is_plainly_an_account
 from spamscore.scan.scan import Progress
 from spamscore.show.report import report_lines
 
+_NOT_HAM = ("--spam", "--unlabelled")
+_TRAILING = "trailing paths"
 
-@click.command("train")
+
+class _Trailing(NamedTuple):
+    """A path that follows an option's own, as the shell makes of `--spam junk-*`."""
+
+    option: str
+    path: str
+
+
+class _Train(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Once parsed, the order of options and accounts is lost.
+        ctx.meta[_TRAILING] = list(_trailing_paths(args))
+        return super().parse_args(ctx, args)
+
+
+def _trailing_paths(arguments: Sequence[str]) -> Iterator[_Trailing]:
+    option = ""
+    words = iter(arguments)
+    for word in words:
+        if word.startswith("-"):
+            name, equals, _ = word.partition("=")
+            option = name if name in _NOT_HAM else ""
+            if option and not equals:
+                next(words, None)
+        elif option:
+            yield _Trailing(option, word)
+
+
+@click.command("train", cls=_Train)
 @click.argument("accounts", nargs=-1, metavar="[MAILDIR]...")
 @click.option("--spam", multiple=True, metavar="PATH", help="Learn this as spam.")
 @click.option("--ham", multiple=True, metavar="PATH", help="Learn this as ham.")
@@ -33,9 +58,10 @@ from spamscore.show.report import report_lines
 @click.option("--quiet", "-q", is_flag=True, help="Print only problems.")
 @home_option
 @json_option
-@click.pass_obj
+@click.pass_context
 def command(
-    invocation: Invocation,
+    context: click.Context,
+    *,
     accounts: tuple[str, ...],
     spam: tuple[str, ...],
     ham: tuple[str, ...],
@@ -48,12 +74,17 @@ def command(
 ) -> None:
     """Learn from mail, and refit the model.
 
-    MAILDIR is a whole account: Junk is spam, kept folders are ham, and Trash, Drafts and Sent
-    teach no label. PATH is a message, an mbox, a maildir, a folder of messages, or - for
-    standard input. With neither, the model is only brought up to date.
+    MAILDIR is a whole account: Junk is spam, kept folders are ham, and new mail waits until you
+    have had the chance to act. PATH is a message, an mbox, a maildir, a folder of messages, or -
+    for standard input. With neither, the model is only brought up to date.
     """
-    _check_for_loose_spam(sys.argv, accounts)
-    with _progress(sys.stderr.isatty() and not quiet) as progress:
+    for trailing in context.meta[_TRAILING]:
+        if not is_plainly_an_account(trailing.path, Config(home.config).folders):
+            raise SpamscoreError(
+                f"{trailing.path} would be learned as ham: repeat {trailing.option} before each"
+                " of its paths, or put an account first"
+            )
+    with _progress() if sys.stderr.isatty() and not quiet else nullcontext() as progress:
         report = train(
             accounts,
             spam=spam,
@@ -63,7 +94,7 @@ def command(
             method=method,
             dry_run=dry_run,
             progress=progress,
-            learner=invocation.learner,
+            share_refit=True,
         )
     if as_json:
         print_json(report.as_json())
@@ -72,22 +103,7 @@ def command(
     complain_of(report.problems)
 
 
-def _check_for_loose_spam(words: list[str], accounts: tuple[str, ...]) -> None:
-    """The shell turns `--spam junk-*` into one spam path and accounts, which would teach ham."""
-    for option, spam, following in zip(words, words[1:], words[2:], strict=False):
-        is_beside = os.path.dirname(spam.rstrip("/")) == os.path.dirname(following.rstrip("/"))
-        if not (option == "--spam" and following in accounts and is_beside):
-            continue
-        if all(place.role != SPAM for place in account_places(following, {})):
-            raise SpamscoreError(
-                f"{following} would be learned as ham: repeat --spam before each spam path,"
-                " or put an account first"
-            )
-
-
-def _progress(is_shown: bool) -> AbstractContextManager[Progress | None]:
-    if not is_shown:
-        return nullcontext()
+def _progress() -> AbstractContextManager[Progress]:
     from spamscore.show.progress import reading_progress
 
     return reading_progress()

@@ -11,15 +11,15 @@ import numpy as np
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.evaluation.index_file import from_index, is_index
-from spamscore.evaluation.labelled import LabelledMail, from_places, from_store
+from spamscore.evaluation.labelled import LabelledMail, from_mailboxes, from_store
 from spamscore.evaluation.result import Evaluation, most_likely_misfiled, replay_of
 from spamscore.evaluation.trials import Trial, held_out_trials, replay_trials, run_trials
 from spamscore.fit.fitted import THRESHOLDS
 from spamscore.fit.methods import DEFAULT_METHOD, EVERY_METHOD, METHODS
-from spamscore.home import Home, HomeLike, StrPath
+from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
+from spamscore.lessons.lesson import Label
 from spamscore.lessons.open_store import open_store
-from spamscore.mailboxes.roles import HAM, SPAM
-from spamscore.scan.places import account_places, labelled_places
+from spamscore.mailboxes.opening import open_mailboxes
 from spamscore.scan.scan import Progress
 from spamscore.stats.presence import Floats
 
@@ -28,10 +28,10 @@ Activity = Callable[[str, int, int | None], None]
 
 
 def evaluate(
-    paths: Iterable[StrPath] = (),
+    paths: Paths = (),
     *,
-    spam: Iterable[StrPath] = (),
-    ham: Iterable[StrPath] = (),
+    spam: Paths = (),
+    ham: Paths = (),
     home: HomeLike = None,
     method: str | None = None,
     misfiled: int = 10,
@@ -47,7 +47,14 @@ def evaluate(
     config.check_for_learning()
     if method not in (None, EVERY_METHOD, *METHODS):
         raise SpamscoreError(f"no method {method!r}: choose from {', '.join(METHODS)} or all")
-    mail = _given_mail([*paths], [*spam], [*ham], home, config, partial(progress, "Reading"))
+    mail = _given_mail(
+        each_path(paths),
+        each_path(spam),
+        each_path(ham),
+        home,
+        config,
+        partial(progress, "Reading"),
+    )
     with open_store(home, config) as store:
         usual = store.notes().get("method", DEFAULT_METHOD)
         mail = mail or from_store(home, store)
@@ -58,7 +65,7 @@ def evaluate(
     jobs = [(name, step) for name in methods for step in steps]
     jobs += [(methods[0], fold) for fold in folds]
     scores = _with_progress(run_trials(mail, config, jobs), jobs, progress)
-    is_spam = np.array([lesson.label == SPAM for lesson in mail.lessons])
+    is_spam = np.array([lesson.label == Label.SPAM for lesson in mail.lessons])
     thresholds = config.thresholds_over(THRESHOLDS)
     found = iter(scores)
     replays = [replay_of(m, [*islice(found, len(steps))], is_spam, thresholds) for m in methods]
@@ -71,8 +78,9 @@ def evaluate(
     if config.sensors:
         problems.append("the sensors in config.toml are left out of these scores")
     if replays[0].roc_error is None:
+        early = Label.HAM if is_spam[-1] else Label.SPAM
         problems.append(
-            f"all the {HAM if is_spam[-1] else SPAM} is among the first {first:,} messages, which"
+            f"all the {early} is among the first {first:,} messages, which"
             " are only learned: give spam and ham from the same period"
         )
     return Evaluation(
@@ -98,10 +106,8 @@ def _given_mail(
         if len(paths) > 1 or spam or ham:
             raise SpamscoreError("an index sets the order of all the mail: give it alone")
         return from_index(paths[0], progress)
-    places = [place for path in paths for place in account_places(path, config.folders)]
-    for label, named in ((SPAM, spam), (HAM, ham)):
-        places += [p for path in named for p in labelled_places(path, label, config.folders)]
-    return from_places(places, home, config, progress) if places else None
+    mailboxes = open_mailboxes(paths, config.folders, spam=spam, ham=ham)
+    return from_mailboxes(mailboxes, home, config, progress) if mailboxes else None
 
 
 def _with_progress(

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from spamscore.errors import SpamscoreError
 from spamscore.evaluation.labelled import LabelledMail
 from spamscore.home import StrPath
-from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lesson import Basis, Label, Lesson, Step
+from spamscore.mailboxes.local import storable
 from spamscore.mailboxes.mail_files import MailFile
 from spamscore.mailboxes.sources import map_messages
-from spamscore.scan.reading import read_for_learning, storable
+from spamscore.scan.reading import open_message
 from spamscore.scan.scan import Progress
 from spamscore.stats.presence import Presence
 
@@ -32,13 +33,14 @@ def from_index(path: StrPath, progress: Progress | None) -> LabelledMail:
     problems: list[str] = []
 
     def words() -> Iterator[list[str]]:
-        readings = map_messages(read_for_learning, (file for _, file in entries))
-        for done, ((label, file), reading) in enumerate(zip(entries, readings, strict=True), 1):
-            if reading.lesson:
-                lessons.append(reading.lesson._replace(label=label, origin=storable(file.path)))
-                yield reading.words.decode().split("\n")
-            else:
-                problems.append(f"skipped {file.path}: {reading.seen.problem}")
+        opened = map_messages(open_message, (file for _, file in entries))
+        for done, ((label, file), each) in enumerate(zip(entries, opened, strict=True), 1):
+            if each.draft:
+                lesson = each.draft.lesson.taught(Step(run=0, label=label, basis=Basis.FOLDER))
+                lessons.append(lesson._replace(origin=storable(file.address)))
+                yield each.draft.words.decode().split("\n")
+            elif each.summary.fault:
+                problems.append(f"skipped {file.address}: {each.summary.fault.reason}")
             if progress:
                 progress(done, len(entries))
 
@@ -46,7 +48,7 @@ def from_index(path: StrPath, progress: Progress | None) -> LabelledMail:
     return LabelledMail(lessons, presence, problems=problems)
 
 
-def _entries(index: str) -> Iterator[tuple[str, MailFile]]:
+def _entries(index: str) -> Iterator[tuple[Label, MailFile]]:
     folder = os.path.dirname(os.path.abspath(index))
     with open(index, "rb") as lines:
         for number, line in enumerate(lines, 1):
@@ -60,4 +62,7 @@ def _entries(index: str) -> Iterator[tuple[str, MailFile]]:
                     f"{index}, line {number}: no such file: {path}; paths start from the index"
                 )
             status = os.stat(path)
-            yield entry[1].decode().lower(), MailFile(path, True, status.st_size, status.st_mtime)
+            file = MailFile(
+                path, is_one_message=True, size=status.st_size, delivered=status.st_mtime
+            )
+            yield Label(entry[1].decode().lower()), file

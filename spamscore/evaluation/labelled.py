@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from spamscore.config.settings import Config
 from spamscore.fit.from_lessons import in_fitting_order
 from spamscore.home import Home
-from spamscore.learn.report import Report
 from spamscore.learn.word_cache import lesson_words
+from spamscore.lessons.correspondents import correspondents_in
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store
-from spamscore.scan.changes import Changes
-from spamscore.scan.places import Place
-from spamscore.scan.scan import Progress, Scan
+from spamscore.mailboxes.mailbox import Mailbox
+from spamscore.scan.counting import problems_of
+from spamscore.scan.scan import Progress
+from spamscore.scan.unlearned import label_without_learning
 from spamscore.stats.presence import Presence
 
 
@@ -31,28 +31,20 @@ class LabelledMail:
 
 
 def from_store(home: Home, store: Store) -> LabelledMail:
-    kept = [lesson for lesson in store.lessons().values() if not lesson.is_forgotten]
-    lessons = in_fitting_order(lesson for lesson in kept if lesson.label)
-    problems = ["unlabelled mail is left out of these scores"] if len(lessons) < len(kept) else []
-    correspondents = _correspondents(store.notes())
-    return LabelledMail(*lesson_words(home, store, lessons), correspondents, problems)
+    stored = store.lessons().values()
+    lessons = in_fitting_order(lesson for lesson in stored if lesson.label)
+    has_unlabelled = any(lesson.is_unlabelled for lesson in stored)
+    problems = ["unlabelled mail is left out of these scores"] if has_unlabelled else []
+    lessons, presence = lesson_words(home, store, lessons)
+    return LabelledMail(lessons, presence, correspondents_in(store.notes()), problems)
 
 
-def from_places(
-    places: Sequence[Place], home: Home, config: Config, progress: Progress | None
+def from_mailboxes(
+    mailboxes: Sequence[Mailbox], home: Home, config: Config, progress: Progress | None
 ) -> LabelledMail:
     """What a new home would learn from them."""
-    scan = Scan(home, places, config.folders, progress)
-    changes = Changes(scan, places, {})
-    scan.reread(changes.lacking_words())
-    written, words = changes.to_write(run=0)
-    report = Report(home.model)
-    changes.count_in(report)
-    lessons = in_fitting_order(lesson for lesson in written if lesson.label)
-    presence = Presence.of(words[lesson.identity].decode().split("\n") for lesson in lessons)
-    correspondents = _correspondents(changes.correspondents({}))
-    return LabelledMail(lessons, presence, correspondents, report.problems)
-
-
-def _correspondents(notes: Mapping[str, str]) -> dict[str, float]:
-    return dict(json.loads(notes.get("correspondents", "{}")))
+    scan, plan, lessons = label_without_learning(mailboxes, home, config, progress)
+    lessons = in_fitting_order(lessons)
+    presence = Presence.of(plan.words[each.identity].decode().split("\n") for each in lessons)
+    problems = problems_of(scan, plan, with_old_news=False)
+    return LabelledMail(lessons, presence, correspondents_in(plan.notes), problems)

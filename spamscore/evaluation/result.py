@@ -79,6 +79,6 @@ def most_likely_misfiled(
     rows = [row for row in np.argsort(-against, kind="stable")[:count] if against[row] > 0]
     found = ((lessons[row], float(held_out[row])) for row in rows)
     return [
-        Suspect(each.label, bits, each.origin, each.message_id, each.sender, each.subject)
+        Suspect(each.state, bits, each.origin, each.message_id, each.sender, each.subject)
         for each, bits in found
     ]

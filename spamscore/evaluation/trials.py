@@ -48,7 +48,7 @@ def replay_trials(lessons: Sequence[Lesson]) -> list[Trial]:
 def _first_lessons(lessons: Sequence[Lesson]) -> int:
     counts: Counter[str] = Counter()
     for number, lesson in enumerate(lessons, 1):
-        counts[lesson.label] += 1
+        counts[lesson.state] += 1
         if min(counts["spam"], counts["ham"]) >= FIRST_OF_A_CLASS and number < len(lessons):
             return number
     raise SpamscoreError(
@@ -60,7 +60,7 @@ def _first_lessons(lessons: Sequence[Lesson]) -> int:
 
 def held_out_trials(lessons: Sequence[Lesson]) -> list[Trial]:
     """Each message is scored once, by a model that learned neither it nor a copy of it."""
-    by_class = sorted(lessons, key=lambda lesson: lesson.label)
+    by_class = sorted(lessons, key=lambda lesson: lesson.state)
     identities = dict.fromkeys(lesson.identity for lesson in by_class)
     fold_of = {identity: number % _FOLDS for number, identity in enumerate(identities)}
     folds = np.array([fold_of[lesson.identity] for lesson in lessons])

@@ -25,11 +25,12 @@ def in_fitting_order(lessons: Iterable[Lesson]) -> list[Lesson]:
 def lessons_in_fit(lessons: Iterable[Lesson], method: str = DEFAULT_METHOD) -> list[Lesson]:
     labelled = [lesson for lesson in lessons if lesson.label]
     if len(labelled) > NEWEST_OF_A_CLASS and method != "bernoulli":  # the textbook prunes nothing
-        labelled.sort(key=lambda lesson: (lesson.correction, lesson.arrived, lesson.identity))
+        labelled.sort(key=lambda lesson: (lesson.is_told, lesson.arrived, lesson.identity))
         spam = [lesson for lesson in labelled if lesson.label == "spam"]
         ham = [lesson for lesson in labelled if lesson.label == "ham"]
-        corrections = [lesson for lesson in labelled if lesson.correction]
-        labelled = list({*spam[-NEWEST_OF_A_CLASS:], *ham[-NEWEST_OF_A_CLASS:], *corrections})
+        older = [*spam[:-NEWEST_OF_A_CLASS], *ham[:-NEWEST_OF_A_CLASS]]
+        told = [lesson for lesson in older if lesson.is_told]
+        labelled = [*spam[-NEWEST_OF_A_CLASS:], *ham[-NEWEST_OF_A_CLASS:], *told]
     return in_fitting_order(labelled)
 
 

@@ -16,7 +16,9 @@ FITTING = 2
 def revision_of(lessons: Mapping[str, Lesson], notes: Mapping[str, str], config: Config) -> str:
     """A digest of all that the model is a function of."""
     taught = [
-        f"{key}{each.label}{each.tokenizer}" for key, each in lessons.items() if each.tokenizer
+        f"{identity}{lesson.label}{lesson.is_believed}{lesson.is_told}{lesson.tokenizer}"
+        for identity, lesson in lessons.items()
+        if lesson.label or lesson.is_unlabelled
     ]
     settings = [notes.get("method", DEFAULT_METHOD), notes.get("correspondents", "{}")]
     text = " ".join([str(FITTING), *settings, *config.mail_servers, *sorted(taught)])

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from spamscore.fit.sender_network import TRUST, answers_of, fit_tables
 from spamscore.lessons.lesson import Lesson
+from spamscore.mail.authentication import ServerReport
 from spamscore.model.format import SenderNetwork
 from spamscore.model.observed import observe
 
@@ -24,13 +23,13 @@ def sender_network(
 ) -> SenderNetwork | None:
     """`lessons` are oldest first. None if too few of them were checked by the user's server."""
     lessons = lessons[-_RECENT_LESSONS:]
-    facts = json.loads(f"[{','.join(lesson.sender_facts for lesson in lessons)}]")
-    ham = [found[1] for found, each in zip(facts, lessons, strict=True) if each.label == "ham"]
+    ham = [lesson.reports for lesson in lessons if lesson.label == "ham"]
     servers = _own_servers(ham[-_RECENT_HAM:], configured)
     if not servers:
         return None
     cases, is_spam = [], []
-    for lesson, (sender, reports) in zip(lessons, facts, strict=True):
+    for lesson in lessons:
+        sender, reports = lesson.sender_address, lesson.reports
         # A reply written later must not make the message that it answers look known.
         arrived = lesson.arrived if lesson.dated else np.inf
         is_known = correspondents.get(sender, np.inf) < arrived if correspondents else None
@@ -50,7 +49,9 @@ def sender_network(
     )
 
 
-def _own_servers(ham: list[list[Any]], configured: Sequence[str]) -> dict[str, int]:
+def _own_servers(
+    ham: Sequence[Sequence[ServerReport]], configured: Sequence[str]
+) -> dict[str, int]:
     """Each name to believe, with the number of hops that its headers usually lie under.
 
     Only ham is asked, since spam may forge reports. Unless configured, the name is the one on
@@ -70,5 +71,5 @@ def _own_servers(ham: list[list[Any]], configured: Sequence[str]) -> dict[str, i
     return {name: hops for (name, hops), count in tops.most_common(1) if 2 * count >= len(ham)}
 
 
-def _hops_of(name: str, reports: list[Any]) -> list[int]:
+def _hops_of(name: str, reports: Sequence[ServerReport]) -> list[int]:
     return [hops for server, hops, _, _ in reports if server == name]

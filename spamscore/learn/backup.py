@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
 from spamscore.config.settings import Config
 from spamscore.errors import NotStored, SpamscoreError
-from spamscore.files import replace, replacing
+from spamscore.files.private import private
+from spamscore.files.replacing import replace, replacing
 from spamscore.home import Home, HomeLike, StrPath
-from spamscore.learn.refit import check_model_format, refit, set_aside_foreign_model
+from spamscore.learn.refit import RESTORED, present_header, refit, set_aside
 from spamscore.lessons.backup_file import is_backup, read_backup, write_backup
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.open_store import open_store
+from spamscore.lessons.store import Update
 
 _STORE_SETTING = re.compile(
     r"""(?m)^[ \t]*["']?store["']?[ \t]*=[ \t]*(?s:("{3}|'{3}).*?\1)?.*\n?"""
@@ -47,7 +50,7 @@ def backup(path: StrPath, *, home: HomeLike = None) -> Backup:
         if not lessons:
             raise SpamscoreError(f"no lessons in {home.path}: train first, or give --home DIR")
         try:
-            with replacing(os.path.realpath(path)) as file:
+            with replacing(os.path.realpath(path), keep_as_ours=True) as file:
                 write_backup(file, lessons, store.words(lessons), store.notes(), settings)
         except OSError as error:
             raise NotStored(f"cannot write {path}: {error.strerror}; fix that and retry") from None
@@ -58,7 +61,7 @@ def restore(path: StrPath, *, home: HomeLike = None, force: bool = False) -> Bac
     """Fill the home's own store from a backup. With `force`, the lessons there are replaced."""
     home, path = Home(home), os.fspath(path)
     contents = read_backup(path)
-    check_model_format(home)
+    header = present_header(home)
     config = Config(home.config)
     with open_store(home, config, create=True) as store:
         with store.locked():
@@ -67,8 +70,9 @@ def restore(path: StrPath, *, home: HomeLike = None, force: bool = False) -> Bac
                 raise SpamscoreError(
                     f"{home.path} already has {present:,} lessons: --force replaces them"
                 )
-            problems = [] if present else set_aside_foreign_model(home)
-            store.write(contents.lessons, contents.words, contents.notes, clear=True)
+            problems = set_aside(home) if header and not present else []
+            notes = contents.notes | {RESTORED: str(time.time())}
+            store.write(Update(contents.lessons, contents.words, notes, replaces_all=True))
         problems += _restore_settings(home, config, contents.settings)
         refit(home, Config(home.config), store)
     return _summary(path, home, contents.lessons, problems)
@@ -82,7 +86,7 @@ def _store_and_settings(home: Home, config: Config) -> tuple[str, str]:
     """config.toml in two parts. The `store` line may hold a password, and stays with its home."""
     if not os.path.exists(home.config):
         return "", ""
-    with open(home.config, encoding="utf-8-sig", errors="replace") as file:
+    with open(home.config, encoding="utf-8-sig", errors="replace", opener=private) as file:
         text = file.read()
     if config.store and (found := _STORE_SETTING.search(text)):
         return found[0].rstrip("\n") + "\n", text[: found.start()] + text[found.end() :]
@@ -102,5 +106,12 @@ def _restore_settings(home: Home, config: Config, settings: str) -> list[str]:
 
 def _summary(path: str, home: Home, lessons: Collection[Lesson], problems: list[str]) -> Backup:
     counts = Counter(lesson.state for lesson in lessons)
-    spam, ham, unlabelled = counts["spam"], counts["ham"], counts["unlabelled"]
-    return Backup(path, home.path, spam, ham, unlabelled, counts["forgotten"], problems)
+    return Backup(
+        path=path,
+        home=home.path,
+        spam=counts["spam"],
+        ham=counts["ham"],
+        unlabelled=counts["unlabelled"],
+        forgotten=counts["forgotten"],
+        problems=problems,
+    )

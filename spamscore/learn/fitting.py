@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 
 from spamscore.config.settings import Config
@@ -11,11 +10,12 @@ from spamscore.fit.methods import DEFAULT_METHOD
 from spamscore.fit.revision import revision_of
 from spamscore.home import Home
 from spamscore.learn.word_cache import lesson_words
+from spamscore.lessons.correspondents import correspondents_in
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store
 from spamscore.model.format import Model
 
-_NEWEST_UNLABELLED = 5_000
+_NEWEST_UNLABELLED = 5_000  # more add time and no accuracy
 
 
 def fit_model(
@@ -27,10 +27,10 @@ def fit_model(
 ) -> Model:
     method = notes.get("method", DEFAULT_METHOD)
     chosen = lessons_in_fit(lessons.values(), method)
-    unlabelled = [each for each in lessons.values() if not (each.label or each.is_forgotten)]
+    unlabelled = [each for each in lessons.values() if each.is_unlabelled]
     chosen += in_fitting_order(unlabelled)[-_NEWEST_UNLABELLED:]
     found, presence = lesson_words(home, store, chosen, save=True)
-    correspondents = json.loads(notes.get("correspondents", "{}"))
+    correspondents = correspondents_in(notes)
     model = fit_lessons(found, presence, method, correspondents, config.mail_servers)
     # A lesson forgotten meanwhile has no words, and then this model matches no revision.
     model.header["revision"] = revision_of(lessons, notes, config) if found == chosen else ""

@@ -7,65 +7,79 @@ from collections.abc import Iterable, Mapping
 
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
-from spamscore.home import Home, HomeLike, StrPath
-from spamscore.learn.refit import check_model_format, refit
+from spamscore.home import Home, HomeLike, Paths, each_path
+from spamscore.learn.refit import present_header, refit
 from spamscore.learn.report import Report
 from spamscore.lessons.correspondents import without_runs
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.lookup import with_message_id
 from spamscore.lessons.open_store import open_store
 from spamscore.lessons.runs import next_run, with_run
+from spamscore.lessons.store import Update
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
-from spamscore.mailboxes.mail_files import STANDARD_INPUT, Stored, numbered, without_flags
-from spamscore.mailboxes.sources import folders_at, map_messages
-from spamscore.scan.reading import storable
+from spamscore.mailboxes.local import storable
+from spamscore.mailboxes.mail_files import STANDARD_INPUT, numbered, without_flags
+from spamscore.mailboxes.mailbox import RawMessage
+from spamscore.mailboxes.sources import listings_at, map_messages
 
 
 def forget(
-    paths: Iterable[StrPath] = (),
+    paths: Paths = (),
     *,
     runs: Iterable[int] = (),
-    message_ids: Iterable[str] = (),
+    message_ids: str | Iterable[str] = (),
     home: HomeLike = None,
 ) -> Report:
     """Forget the messages at or once at `paths` and those with these Message-IDs; undo `runs`."""
     home, runs = Home(home), sorted(set(runs))
     config = Config(home.config)
-    check_model_format(home)
-    report = Report(home.model)
-    present = {os.fspath(path): _identities_at(os.fspath(path)) for path in paths}
+    present_header(home)  # refuses a later version's home
+    present = {os.fspath(path): _identities_at(os.fspath(path)) for path in each_path(paths)}
+    run = None
     with open_store(home, config, create=True) as store:
         with store.locked():
-            lessons = {k: v for k, v in store.lessons().items() if not v.is_forgotten}
-            changed: dict[str, Lesson] = {}
-            for run in runs:
-                taught = [lesson for lesson in (lessons | changed).values() if run in lesson.runs]
-                if not taught:
-                    raise SpamscoreError(f"run {run} has no lessons: 'spamscore status' lists runs")
-                changed |= {lesson.identity: lesson.without_run(run) for lesson in taught}
-            found = [lesson for item in present.items() for lesson in _lessons_at(*item, lessons)]
-            for message_id in message_ids:
+            lessons = {key: each for key, each in store.lessons().items() if not each.is_forgotten}
+            changed = _without_runs(lessons, runs)
+            found = [each for path in present for each in _lessons_at(path, present[path], lessons)]
+            for message_id in [message_ids] if isinstance(message_ids, str) else message_ids:
                 found += with_message_id(lessons.values(), message_id)
             changed |= {lesson.identity: lesson.forgotten() for lesson in found}
-            report.forgotten = len(changed)
-            report.skip("not learned", len(set().union(*present.values()) - set(lessons)))
             if changed:
                 notes = store.notes()
-                report.run = next_run(notes)
+                run = next_run(notes)
                 record = with_run(notes, "forget", forgotten=len(changed))
-                store.write(changed.values(), {}, record | without_runs(notes, runs))
-        report.header = refit(home, config, store)
-    return report
+                store.write(Update(changed.values(), notes=record | without_runs(notes, runs)))
+        fitted = refit(home, config, store)
+    not_learned = len(set().union(*present.values()) - lessons.keys())
+    return Report(
+        model=home.model,
+        header=fitted.header,
+        run=run,
+        forgotten=len(changed),
+        skipped={"not learned": not_learned} if not_learned else {},
+        problems=list(fitted.problems),
+    )
+
+
+def _without_runs(lessons: Mapping[str, Lesson], runs: Iterable[int]) -> dict[str, Lesson]:
+    """The lessons that undoing these runs changes."""
+    changed: dict[str, Lesson] = {}
+    for run in runs:
+        taught = [lesson for lesson in {**lessons, **changed}.values() if run in lesson.runs]
+        if not taught:
+            raise SpamscoreError(f"run {run} has no lessons: 'spamscore status' lists runs")
+        changed |= {lesson.identity: lesson.without_run(run) for lesson in taught}
+    return changed
 
 
 def _identities_at(path: str) -> set[str]:
-    def identity(stored: Stored) -> str:
-        return "" if stored.problem else identity_of(read_message(stored.raw))
+    def identity(found: RawMessage) -> str:
+        return "" if found.fault else identity_of(read_message(found.raw))
 
     if not (path == STANDARD_INPUT or os.path.exists(path) or numbered(path)):
         return set()
-    files = [file for folder in folders_at(path) for file in folder.files]
+    files = [file for listing in listings_at(path) for file in listing.files]
     return set(map_messages(identity, files)) - {""}
 
 

@@ -2,58 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections import Counter
+from dataclasses import dataclass, field
 
+from spamscore.learn.correction import Correction
+from spamscore.lessons.lesson import Label
 from spamscore.model.format import Header
+from spamscore.scan.counting import FolderCount
+from spamscore.scan.plan import Change, Plan
 
 
-class FolderCount(NamedTuple):
-    name: str
-    role: str
-    messages: int
+def _none_of_either() -> dict[str, int]:
+    return {label.value: 0 for label in Label}
 
 
-class Correction(NamedTuple):
-    path: str
-    label: str
-    bits_before: float
-    bits_after: float
-    verdict_after: str
-
-
+@dataclass(frozen=True, kw_only=True)
 class Report:
-    def __init__(self, model: str, dry_run: bool = False) -> None:
-        self.model = model  # its path
-        self.dry_run = dry_run
-        self.run: int | None = None  # None when nothing changed
-        self.learned = {"spam": 0, "ham": 0}
-        self.relabelled = {"spam": 0, "ham": 0}  # by the new label
-        self.known = 0
-        self.waiting = 0
-        self.unlabelled = 0
-        self.forgotten = 0
-        self.skipped: dict[str, int] = {}  # by reason
-        self.problems: list[str] = []
-        self.folders: list[FolderCount] = []
-        self.correction: Correction | None = None
-        self.header: Header | None = None  # the model's; None if another run will refit
-
-    def skip(self, reason: str, count: int = 1) -> None:
-        if count:
-            self.skipped[reason] = self.skipped.get(reason, 0) + count
-
-    def changed(self) -> dict[str, int]:
-        """The counts that the record of runs keeps."""
-        learned, relabelled = sum(self.learned.values()), sum(self.relabelled.values())
-        return {"learned": learned, "relabelled": relabelled, "unlabelled": self.unlabelled}
+    model: str  # its path
+    header: Header | None  # the model's; None if there is none, or another run will refit
+    dry_run: bool = False
+    run: int | None = None  # None when no lesson changed
+    learned: dict[str, int] = field(default_factory=_none_of_either)
+    relabelled: dict[str, int] = field(default_factory=_none_of_either)  # by the new label
+    taken_back: int = 0
+    unlabelled: int = 0
+    forgotten: int = 0
+    known: int = 0
+    waiting: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)  # by reason
+    folders: list[FolderCount] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    correction: Correction | None = None
 
     def as_json(self) -> dict[str, object]:
-        header: Mapping[str, object] = self.header or {}
+        header = self.header
         return {
             "run": self.run,
             "dry_run": self.dry_run,
-            **self.changed(),
+            "learned": sum(self.learned.values()),
+            "relabelled": sum(self.relabelled.values()),
+            "taken_back": self.taken_back,
+            "unlabelled": self.unlabelled,
             "learned_as": self.learned,
             "relabelled_as": self.relabelled,
             "known": self.known,
@@ -65,9 +54,15 @@ class Report:
             "folders": [folder._asdict() for folder in self.folders],
             "correction": self.correction._asdict() if self.correction else None,
             "model": self.model,
-            "method": header.get("method"),
-            "spam": header.get("spam"),
-            "ham": header.get("ham"),
-            "words": header.get("word_count"),
-            "unlabelled_mail": header.get("unlabelled"),
+            "method": header and header["method"],
+            "spam": header and header["spam"],
+            "ham": header and header["ham"],
+            "words": header and header["word_count"],
+            "unlabelled_mail": header and header.get("unlabelled"),
         }
+
+
+def by_label(plan: Plan, change: Change) -> dict[str, int]:
+    """How many lessons the change left with each label."""
+    changed = (identity for identity, found in plan.changes.items() if found == change)
+    return _none_of_either() | Counter(plan.lessons[identity].state for identity in changed)

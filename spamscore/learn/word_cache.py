@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from spamscore.files import replace
+from spamscore.files.replacing import replace
 from spamscore.home import Home
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store

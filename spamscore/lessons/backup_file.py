@@ -6,14 +6,16 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import Any, BinaryIO, NamedTuple, get_type_hints
+from typing import Any, BinaryIO, NamedTuple
 
 from spamscore.errors import NewerFormat, SpamscoreError
 from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.migration import Format1, migrated
+from spamscore.lessons.rows import COLUMNS, DAMAGE, lesson_of, row_of
 from spamscore.lessons.store import FORMAT
 
 _START = b'{"spamscore_backup": '
-_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError)
+_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error, AttributeError, *DAMAGE)
 
 
 class Contents(NamedTuple):
@@ -40,9 +42,13 @@ def write_backup(
         write(header | {"settings": settings})
         wordless = dict(lessons)
         for identity, text in words:
-            write(wordless.pop(identity)._asdict() | {"words": text.decode()})
+            write(_record(wordless.pop(identity)) | {"words": text.decode()})
         for lesson in wordless.values():
-            write(lesson._asdict())
+            write(_record(lesson))
+
+
+def _record(lesson: Lesson) -> dict[str, object]:
+    return dict(zip(COLUMNS, row_of(lesson), strict=True))
 
 
 def is_backup(path: str) -> bool:
@@ -72,17 +78,29 @@ def read_backup(path: str) -> Contents:
 
 
 def _contents(header: dict[str, Any], records: Iterable[dict[str, Any]]) -> Contents:
-    kinds = [str if kind is str else (int, float) for kind in get_type_hints(Lesson).values()]
-    contents = Contents([], {}, header["notes"], header["settings"])
+    is_current = header["spamscore_backup"] == FORMAT
+    rows, words = [], {}
     for record in records:
-        words = record.pop("words", None)
-        lesson = Lesson(**record)
-        if not all(map(isinstance, lesson, kinds)) or lesson.is_forgotten != (words is None):
-            raise ValueError
-        contents.lessons.append(lesson)
-        if words is not None:
-            contents.words[lesson.identity] = words.encode()
-    are_texts = all(isinstance(text, str) for text in (contents.settings, *contents.notes.values()))
-    if len(contents.lessons) != header["lessons"] or not are_texts:
+        rows.append([record[column] for column in (COLUMNS if is_current else Format1._fields)])
+        if "words" in record:
+            words[record["identity"]] = record["words"].encode()
+    lessons, words = ([*map(lesson_of, rows)], words) if is_current else migrated(rows, words)
+    contents = Contents(lessons, words, header["notes"], header["settings"])
+    is_sound = (
+        len(lessons) == header["lessons"]
+        and all(isinstance(text, str) for text in (contents.settings, *contents.notes.values()))
+        and all(lesson.is_forgotten != (lesson.identity in words) for lesson in lessons)
+        and all(map(_has_plain_types, lessons))
+    )
+    if not is_sound:
         raise ValueError
     return contents
+
+
+def _has_plain_types(lesson: Lesson) -> bool:
+    """Whether text stands wherever a blank lesson has text, and a number where it has one."""
+    return all(
+        isinstance(value, str if isinstance(blank, str) else int | float)
+        for value, blank in zip(lesson, Lesson(identity=""), strict=True)
+        if isinstance(blank, str | int | float)
+    )

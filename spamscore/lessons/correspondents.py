@@ -5,23 +5,32 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Collection, Iterable, Mapping
-
-from spamscore.scan.reading import Seen
+from typing import NamedTuple
 
 # For each address, "RUN": the earliest time that this run found. An undo leaves its own time.
 _History = dict[str, dict[str, float]]
 _UNDONE = "undone"
 
 
-def with_sent(notes: Mapping[str, str], sent: Iterable[Seen], run: int) -> dict[str, str]:
+class Sent(NamedTuple):
+    time: float
+    recipients: Collection[str]
+
+
+def correspondents_in(notes: Mapping[str, str]) -> dict[str, float]:
+    """For each address, when the user first wrote to it."""
+    return dict(json.loads(notes.get("correspondents", "{}")))
+
+
+def with_sent(notes: Mapping[str, str], sent: Iterable[Sent], run: int) -> dict[str, str]:
     """The notes to write for this sent mail, if it adds anything. Run 0 cannot be undone."""
     history: _History = json.loads(notes.get("sent", "{}"))
     has_changed = False
-    for seen in sent:
-        for address in seen.recipients:
+    for message in sent:
+        for address in message.recipients:
             steps = history.setdefault(address, {})
-            if steps.get(_UNDONE, -1) < seen.arrived < _first(steps):
-                steps[str(run)], has_changed = seen.arrived, True
+            if steps.get(_UNDONE, -1) < message.time < _first(steps):
+                steps[str(run)], has_changed = message.time, True
     return _notes(history) if has_changed else {}
 
 

@@ -1,56 +1,132 @@
-"""One message as it was learned. Its words are stored apart, under the same identity."""
+"""What is kept of one message. Its words are stored apart, under the same identity."""
 
 from __future__ import annotations
 
+from enum import StrEnum
 from typing import NamedTuple
+
+from spamscore.mail.authentication import ServerReport
+from spamscore.mail.stamp import scored_verdict
+from spamscore.mailboxes.roles import Role
+
+
+class Label(StrEnum):
+    SPAM = "spam"
+    HAM = "ham"
+
+
+class Basis(StrEnum):
+    """Why a lesson was given a label, or lost one."""
+
+    # Told by a person.
+    NAMED = "named"
+    MOVED = "moved"
+    MARKED = "answered or flagged"
+    # Only assumed.
+    FILED = "where it lay"
+    FOLDER = "its folder was named"
+    REGULAR = "a regular sender"
+    # Without a label.
+    TAKEN_BACK = "taken back"
+    UNLABELLED = "unlabelled"
+
+
+_TOLD = frozenset({Basis.NAMED, Basis.MOVED, Basis.MARKED})
+_BELIEVED = _TOLD | {Basis.REGULAR}
+
+
+class Step(NamedTuple):
+    """What one run made of a lesson."""
+
+    run: int
+    label: Label | None
+    basis: Basis
+
+
+class Place(NamedTuple):
+    """A folder in which the message was seen."""
+
+    folder: str  # its address
+    role: Role | None  # None if the folder is known only from --spam or --ham
+    is_gone: bool = False  # it has left since
 
 
 class Lesson(NamedTuple):
     identity: str
-    label: str  # "spam" or "ham"; empty once forgotten, or for unlabelled mail
-    history: str  # "RUN:LABEL[:correction] ...", oldest first, so that any run can be undone
-    explicit: bool  # the user named the label, which outranks a scan until the message moves
-    correction: bool  # it put the filter right, so it never ages out of the fit
-    places: str  # "ROLE PATH" lines: the folders in which scans last saw it
-    arrived: float
-    dated: bool  # `arrived` is from its headers, and so is the same for every copy
-    tokenizer: int  # the version that made its words; 0 when it has none
-    origin: str
-    message_id: str
-    sender: str
-    subject: str
-    stamp: str  # the value of our verdict header at delivery
-    sender_facts: str  # JSON: what its headers say of the sender
+    steps: tuple[Step, ...] = ()  # oldest first, so that any run can be undone; none while it waits
+    is_forgotten: bool = False  # then there are no words, and only `places` is kept
+    was_undone: bool = False  # its last step was undone, and a rescan must not take it again
+
+    # What scans have seen of it.
+    places: tuple[Place, ...] = ()
+    origin: str = ""  # the address of one copy
+    delivered: float = 0.0  # the earliest time that a mailbox gave for it
+    delivered_to: Role | None = None  # where it lay at first sight, if it was unread then
+    verdict: str = ""  # its stamp's; without one, the model's when it was new; else empty
+    is_read: bool = False
+    is_marked: bool = False
+
+    # What its own bytes say.
+    tokenizer: int = 0  # the version that made its words
+    arrived: float = 0.0
+    dated: bool = False  # `arrived` is from its headers, and so is the same for every copy
+    message_id: str = ""
+    sender: str = ""  # as From shows it
+    sender_address: str = ""
+    subject: str = ""
+    stamp: str = ""  # the value of our verdict header
+    reports: tuple[ServerReport, ...] = ()
 
     @property
-    def is_forgotten(self) -> bool:
-        return not self.tokenizer
+    def label(self) -> Label | None:
+        return self.steps[-1].label if self.steps else None
+
+    @property
+    def basis(self) -> Basis | None:
+        return self.steps[-1].basis if self.steps else None
 
     @property
     def is_told(self) -> bool:
-        return self.explicit and self.correction
+        """A person gave the label, so it never ages out of the fit."""
+        return self.basis in _TOLD
+
+    @property
+    def is_believed(self) -> bool:
+        """The fit does not doubt the label."""
+        return self.basis in _BELIEVED
+
+    @property
+    def is_unlabelled(self) -> bool:
+        return self.basis is Basis.UNLABELLED
+
+    @property
+    def is_stamped(self) -> bool:
+        """`verdict` was given at delivery, where a recipe may have filed the message by it."""
+        return bool(self.stamp and scored_verdict(self.stamp))
 
     @property
     def state(self) -> str:
-        return self.label or ("forgotten" if self.is_forgotten else "unlabelled")
+        """`spam`, `ham`, `unlabelled`, `forgotten`, or `waiting` for a sign from the user."""
+        if label := self.label:
+            return label.value
+        if self.is_forgotten:
+            return "forgotten"
+        return "unlabelled" if self.is_unlabelled else "waiting"
 
     @property
     def runs(self) -> list[int]:
-        return [int(step.partition(":")[0]) for step in self.history.split()]
+        return [step.run for step in self.steps]
 
-    def taught(self, label: str, run: int, is_correction: bool = False) -> Lesson:
-        step = f"{run}:{label}:correction" if is_correction else f"{run}:{label}"
-        return self._after([*self.history.split(), step])
+    def taught(self, step: Step) -> Lesson:
+        return self._replace(steps=(*self.steps, step), is_forgotten=False, was_undone=False)
 
     def without_run(self, run: int) -> Lesson:
         """The lesson as if a run had not happened, which restores any label that it replaced."""
-        steps = [step for step in self.history.split() if not step.startswith(f"{run}:")]
-        return self._after(steps) if steps else self.forgotten()
-
-    def _after(self, steps: list[str]) -> Lesson:
-        _, label, *correction = steps[-1].split(":")
-        return self._replace(label=label, history=" ".join(steps), correction=bool(correction))
+        steps = tuple(step for step in self.steps if step.run != run)
+        if not steps:
+            return self.forgotten()
+        return self._replace(steps=steps, was_undone=self.was_undone or self.runs[-1] == run)
 
     def forgotten(self) -> Lesson:
         """Only enough to keep a rescan from learning it again."""
-        return Lesson(self.identity, "", "", False, False, self.places, 0, False, 0, *[""] * 6)
+        return Lesson(self.identity, is_forgotten=True, places=self.places)

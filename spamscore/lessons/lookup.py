@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from spamscore.errors import SpamscoreError
-from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lesson import Basis, Lesson
 from spamscore.lessons.store import Store
 
 
@@ -35,7 +35,9 @@ def lesson_json(lesson: Lesson) -> dict[str, object]:
     return {
         "label": lesson.state,
         "runs": lesson.runs,
-        "explicit": bool(lesson.explicit),
+        "explicit": lesson.basis in (Basis.NAMED, Basis.FOLDER),
+        "told": lesson.is_told,
+        "basis": lesson.basis,
         "path": lesson.origin,
         "message_id": lesson.message_id,
         "from": lesson.sender,

@@ -1,4 +1,4 @@
-"""Opens the store that a home's settings name."""
+"""Opens the store that a home's settings name, in today's format."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from spamscore.config.settings import Config
-from spamscore.errors import NotStored
+from spamscore.errors import NotStored, SpamscoreError
 from spamscore.home import Home
+from spamscore.lessons.rows import DAMAGE
 from spamscore.lessons.sqlite import SqliteStore
-from spamscore.lessons.store import Store
+from spamscore.lessons.store import FORMAT, Store, Update
 
 if TYPE_CHECKING:
     from spamscore.lessons.redis import RedisStore
@@ -25,13 +26,37 @@ def open_store(home: Home, config: Config, *, create: bool = False) -> Iterator[
             home.create()
         store = redis_store(config) if config.store else SqliteStore(home.lessons, create=create)
         with closing(store):
-            yield store
+            if store.format() == FORMAT:
+                yield store
+            elif create:
+                _migrate(store, into=store)
+                yield store
+            else:  # a question changes nothing, so it is answered from a copy
+                with closing(SqliteStore(None)) as copy:
+                    _migrate(store, into=copy)
+                    yield copy
     except OSError as error:
         if not create:
             raise
         raise NotStored(
             f"cannot write in {home.path}: {error.strerror}; fix that and retry"
         ) from None
+
+
+def _migrate(store: Store, *, into: Store) -> None:
+    from spamscore.lessons.migration import migrated
+
+    with into.locked():
+        if into is store and store.format() == FORMAT:  # another learner was quicker
+            return
+        rows = store.rows()
+        try:
+            lessons, words = migrated(rows, dict(store.words([row[0] for row in rows])))
+        except DAMAGE:
+            raise SpamscoreError(
+                "the lessons of format 1 are damaged: move them away, then restore a backup"
+            ) from None
+        into.write(Update(lessons, words, store.notes(), replaces_all=True))
 
 
 def redis_store(config: Config) -> RedisStore:

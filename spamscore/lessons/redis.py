@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import secrets
 import threading
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,7 +16,8 @@ from redis.retry import Retry
 
 from spamscore.errors import NewerFormat, NotStored, SpamscoreError
 from spamscore.lessons.lesson import Lesson
-from spamscore.lessons.store import FORMAT
+from spamscore.lessons.rows import DAMAGE, Row, lesson_of, row_of
+from spamscore.lessons.store import FORMAT, Update
 
 _FORMAT = "spamscore:format"
 _LESSONS = "spamscore:lessons"
@@ -44,10 +45,13 @@ class RedisStore:
                 " redis://:PASSWORD@HOST:PORT/DB, with the password percent-encoded"
             ) from None
         self._password = self._redis.get_connection_kwargs().get("password") or ""
+
+    def format(self) -> int:
         with self._reported():
             found = int(self._redis.get(_FORMAT) or FORMAT)
         if found > FORMAT:
             raise NewerFormat(f"the lessons in Redis have the newer format {found}: upgrade")
+        return found
 
     @contextmanager
     def _reported(self) -> Iterator[None]:
@@ -69,18 +73,19 @@ class RedisStore:
                 values = self._redis.hmget(key, batch)
             yield from (pair for pair in zip(batch, values, strict=True) if pair[1] is not None)
 
+    def rows(self) -> list[Row]:
+        with self._reported():
+            return _parsed(self._redis.hvals(_LESSONS))
+
     def lessons(self, identities: Collection[str] | None = None) -> dict[str, Lesson]:
         if identities is None:
-            with self._reported():
-                rows = self._redis.hvals(_LESSONS)
+            rows = self.rows()
         else:
-            rows = [row for _, row in self._fields(_LESSONS, identities)]
+            rows = _parsed([text for _, text in self._fields(_LESSONS, identities)])
         try:
-            return {row[0]: Lesson._make(row) for row in json.loads(b"[%b]" % b",".join(rows))}
-        except (ValueError, TypeError, LookupError):
-            raise SpamscoreError(
-                f"{_LESSONS} in Redis is damaged: restore a backup into an empty database"
-            ) from None
+            return {lesson.identity: lesson for lesson in map(lesson_of, rows)}
+        except DAMAGE:
+            raise _damaged() from None
 
     def words(self, identities: Collection[str]) -> Iterator[tuple[str, bytes]]:
         return self._fields(_WORDS, identities)
@@ -105,20 +110,18 @@ class RedisStore:
             finally:
                 self._pending = []
 
-    def write(
-        self,
-        lessons: Collection[Lesson],
-        words: Mapping[str, bytes],
-        notes: Mapping[str, str],
-        *,
-        clear: bool = False,
-    ) -> None:
-        if clear:
+    def write(self, update: Update) -> None:
+        if update.replaces_all:
             self._pending = [("UNLINK", _LESSONS, _WORDS, _NOTES, _MODEL)]
-        self._pending += [("HSET", _LESSONS, each.identity, json.dumps(each)) for each in lessons]
-        self._pending += [("HSET", _WORDS, *item) for item in words.items()]
-        self._pending += [("HDEL", _WORDS, each.identity) for each in lessons if each.is_forgotten]
-        self._pending += [("HSET", _NOTES, *item) for item in notes.items()]
+        lessons = update.lessons
+        wordless = [*update.removed, *(each.identity for each in lessons if each.is_forgotten)]
+        self._pending += [
+            *(("HSET", _LESSONS, each.identity, json.dumps(row_of(each))) for each in lessons),
+            *(("HSET", _WORDS, identity, words) for identity, words in update.words.items()),
+            *(("HDEL", _WORDS, identity) for identity in wordless),
+            *(("HDEL", _LESSONS, identity) for identity in update.removed),
+            *(("HSET", _NOTES, name, value) for name, value in update.notes.items()),
+        ]
 
     def _commit(self, version: bytes) -> None:
         """A lease can lapse unseen, so it is the watch on the version that keeps rivals apart."""
@@ -170,6 +173,20 @@ class RedisStore:
 
     def close(self) -> None:
         self._redis.close()
+
+
+def _parsed(texts: list[bytes]) -> list[Row]:
+    try:
+        rows: list[Row] = json.loads(b"[%b]" % b",".join(texts))
+        return rows
+    except ValueError:
+        raise _damaged() from None
+
+
+def _damaged() -> SpamscoreError:
+    return SpamscoreError(
+        f"{_LESSONS} in Redis is damaged: restore a backup into an empty database"
+    )
 
 
 def _client(address: str) -> Any:

@@ -5,56 +5,61 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from urllib.parse import quote
 
 from spamscore.errors import NewerFormat, NotStored, SpamscoreError
-from spamscore.files import private
+from spamscore.files.private import check_link, private
 from spamscore.lessons.lesson import Lesson
-from spamscore.lessons.store import FORMAT
+from spamscore.lessons.rows import COLUMNS, DAMAGE, Row, lesson_of, row_of
+from spamscore.lessons.store import FORMAT, Update
 
-_PATIENCE_SECONDS = 600
-_SCHEMA = (
-    f"CREATE TABLE lessons ({', '.join(Lesson._fields)}, PRIMARY KEY (identity))",
-    "CREATE TABLE words (identity PRIMARY KEY, words)",
-    "CREATE TABLE notes (name PRIMARY KEY, value)",
-    f"PRAGMA user_version = {FORMAT}",
-)
+_PATIENCE_SECONDS = 600  # longer than the largest run keeps the lock
+_BATCH = 1000
+_TABLES = {
+    "lessons": f"{', '.join(COLUMNS)}, PRIMARY KEY (identity)",
+    "words": "identity PRIMARY KEY, words",
+    "notes": "name PRIMARY KEY, value",
+}
 _CHOSEN = "WHERE identity IN (SELECT value FROM json_each(?))"
 
 
 class SqliteStore:
-    def __init__(self, path: str, *, create: bool = True) -> None:
-        """Without `create`, a missing file is an empty store and stays missing."""
+    def __init__(self, path: str | None, *, create: bool = True) -> None:
+        """Without `create`, a missing file is an empty store and stays missing.
+
+        Without a path, the store is in memory.
+        """
         self.path = path
         with self._reported():
-            if create and not os.path.exists(path):
-                os.close(private(path, os.O_CREAT | os.O_WRONLY))
-            self._db = sqlite3.connect(
-                path if create or os.path.exists(path) else ":memory:",
-                timeout=_PATIENCE_SECONDS,
-                isolation_level=None,
-            )
+            self._db = _connect(path, create=create)
             # EXTRA also syncs the folder, without which a power cut can undo a commit.
             self._db.execute("PRAGMA synchronous = EXTRA")
             self._db.execute("PRAGMA secure_delete = ON")
-            if self._format() == 0:
-                self._create_tables()
+            if self.format() == 0:
+                self._start_empty()
 
-    def _format(self) -> int:
-        (found,) = self._db.execute("PRAGMA user_version").fetchone()
+    def format(self) -> int:
+        with self._reported():
+            (found,) = self._db.execute("PRAGMA user_version").fetchone()
         if found > FORMAT:
             raise NewerFormat(f"{self.path} has the newer format {found}: upgrade spamscore")
         return int(found)
 
-    def _create_tables(self) -> None:
+    def _start_empty(self) -> None:
         self._db.execute("PRAGMA page_size = 16384")
         with self.locked():
-            if self._format() == 0:
+            if self.format() == 0:
                 if self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
                     raise SpamscoreError(f"{self.path} is another program's database")
-                for statement in _SCHEMA:
-                    self._db.execute(statement)
+                self._make_tables()
+
+    def _make_tables(self) -> None:
+        for table, columns in _TABLES.items():
+            self._db.execute(f"DROP TABLE IF EXISTS {table}")
+            self._db.execute(f"CREATE TABLE {table} ({columns})")
+        self._db.execute(f"PRAGMA user_version = {FORMAT}")
 
     @contextmanager
     def _reported(self) -> Iterator[None]:
@@ -63,9 +68,16 @@ class SqliteStore:
         except (sqlite3.OperationalError, OSError) as error:
             raise NotStored(f"cannot use {self.path}: {error}; check the disk and retry") from None
         except sqlite3.DatabaseError as error:
-            raise SpamscoreError(
-                f"{self.path} is damaged ({error}): move it away, then restore a backup or train"
-            ) from None
+            raise self._damaged(error) from None
+
+    def _damaged(self, error: Exception) -> SpamscoreError:
+        return SpamscoreError(
+            f"{self.path} is damaged ({error}): move it away, then restore a backup or train"
+        )
+
+    def rows(self) -> list[Row]:
+        with self._reported():
+            return self._db.execute("SELECT * FROM lessons").fetchall()
 
     def lessons(self, identities: Collection[str] | None = None) -> dict[str, Lesson]:
         with self._reported():
@@ -74,13 +86,16 @@ class SqliteStore:
             else:
                 chosen = [json.dumps(list(identities))]
                 rows = self._db.execute(f"SELECT * FROM lessons {_CHOSEN}", chosen)
-            return {row[0]: Lesson._make(row) for row in rows}
+            try:
+                return {lesson.identity: lesson for lesson in map(lesson_of, rows)}
+            except DAMAGE as error:
+                raise self._damaged(error) from None
 
     def words(self, identities: Collection[str]) -> Iterator[tuple[str, bytes]]:
         # In batches, so that a slow reader does not keep writers waiting.
         wanted = list(identities)
-        for start in range(0, len(wanted), 1000):
-            chosen = [json.dumps(wanted[start : start + 1000])]
+        for start in range(0, len(wanted), _BATCH):
+            chosen = [json.dumps(wanted[start : start + _BATCH])]
             with self._reported():
                 rows = self._db.execute(f"SELECT * FROM words {_CHOSEN}", chosen).fetchall()
             yield from rows
@@ -95,23 +110,17 @@ class SqliteStore:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
-    def write(
-        self,
-        lessons: Collection[Lesson],
-        words: Mapping[str, bytes],
-        notes: Mapping[str, str],
-        *,
-        clear: bool = False,
-    ) -> None:
-        if clear:
-            for table in ("lessons", "words", "notes"):
-                self._db.execute(f"DELETE FROM {table}")
-        marks = ", ".join("?" * len(Lesson._fields))
-        forgotten = [(lesson.identity,) for lesson in lessons if lesson.is_forgotten]
-        self._db.executemany(f"REPLACE INTO lessons VALUES ({marks})", lessons)
-        self._db.executemany("REPLACE INTO words VALUES (?, ?)", words.items())
-        self._db.executemany("DELETE FROM words WHERE identity = ?", forgotten)
-        self._db.executemany("REPLACE INTO notes VALUES (?, ?)", notes.items())
+    def write(self, update: Update) -> None:
+        if update.replaces_all:
+            self._make_tables()
+        marks = ", ".join("?" * len(COLUMNS))
+        removed = [(identity,) for identity in update.removed]
+        forgotten = [(lesson.identity,) for lesson in update.lessons if lesson.is_forgotten]
+        self._db.executemany(f"REPLACE INTO lessons VALUES ({marks})", map(row_of, update.lessons))
+        self._db.executemany("REPLACE INTO words VALUES (?, ?)", update.words.items())
+        self._db.executemany("DELETE FROM words WHERE identity = ?", forgotten + removed)
+        self._db.executemany("DELETE FROM lessons WHERE identity = ?", removed)
+        self._db.executemany("REPLACE INTO notes VALUES (?, ?)", update.notes.items())
 
     # One host has nobody to share a model with.
     def fitting(self) -> AbstractContextManager[object]:
@@ -125,3 +134,16 @@ class SqliteStore:
 
     def close(self) -> None:
         self._db.close()
+
+
+def _connect(path: str | None, *, create: bool) -> sqlite3.Connection:
+    if path is None or not (create or os.path.exists(path)):
+        return sqlite3.connect(":memory:", isolation_level=None)
+    if not os.path.exists(path):
+        os.close(private(path, os.O_CREAT | os.O_WRONLY))
+    address = f"file:{quote(os.fsencode(path))}?mode=rw"
+    database = sqlite3.connect(address, _PATIENCE_SECONDS, isolation_level=None, uri=True)
+    # SQLite follows links by itself, so it is asked where it has ended up.
+    (opened,) = database.execute("SELECT CAST(file AS BLOB) FROM pragma_database_list").fetchone()
+    check_link(path, leads_to=os.fsdecode(opened))
+    return database

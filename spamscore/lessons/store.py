@@ -4,18 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import Protocol
+from types import MappingProxyType
+from typing import NamedTuple, Protocol
 
 from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.rows import Row
 
-FORMAT = 1
+FORMAT = 2
+
+
+class Update(NamedTuple):
+    """What one write adds or replaces. A forgotten lesson loses its words."""
+
+    lessons: Collection[Lesson] = ()
+    words: Mapping[str, bytes] = MappingProxyType({})
+    notes: Mapping[str, str] = MappingProxyType({})
+    removed: Collection[str] = ()  # identities of which nothing is to be left
+    replaces_all: bool = False  # all that was stored before goes, and so does an older format
 
 
 class Store(Protocol):
     """Any call raises NotStored if the store fails, or NewerFormat if it is not ours to touch."""
 
+    def format(self) -> int: ...
+
+    def rows(self) -> list[Row]:
+        """Every lesson as it is stored, in whatever format."""
+
     def lessons(self, identities: Collection[str] | None = None) -> dict[str, Lesson]:
-        """Those asked for that exist, or all of them, forgotten ones included."""
+        """Those asked for that exist, or all of them, forgotten and waiting ones included."""
 
     def words(self, identities: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """Identity and words (UTF-8, one a line) of those that have words, in any order."""
@@ -30,18 +47,8 @@ class Store(Protocol):
         not see it until then.
         """
 
-    def write(
-        self,
-        lessons: Collection[Lesson],
-        words: Mapping[str, bytes],
-        notes: Mapping[str, str],
-        *,
-        clear: bool = False,
-    ) -> None:
-        """Add or replace all of these at once, inside `locked`. Forgotten lessons lose words.
-
-        With `clear`, all that was stored before goes in the same step.
-        """
+    def write(self, update: Update) -> None:
+        """All of it at once, inside `locked`."""
 
     def fitting(self) -> AbstractContextManager[object]:
         """Keeps other hosts from fitting at the same time."""

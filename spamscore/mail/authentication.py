@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import re
 from email.utils import getaddresses
+from typing import NamedTuple
 
 from spamscore.mail.message import Message
 
@@ -16,6 +16,15 @@ _VOUCHED = r"\b(?:header\.[di]|smtp\.mailfrom)\s*=\s*(?:\S{0,200}@)?([\w.-]+)"
 _ONE_ADDRESS = re.compile(
     r'\s*(?:(?>"[^"\\]*"|[^"<>()\\,;:@]++)*+<([\w.+=-]+@[\w.-]+)>|([\w.+=-]+@[\w.-]+))\s*'
 )
+
+
+class ServerReport(NamedTuple):
+    """One Authentication-Results header (RFC 8601)."""
+
+    server: str  # as the header names it
+    hops: int  # between hosts, recorded above it
+    is_receiver: bool  # a server of that domain also wrote a Received line above it
+    results: dict[str, str]
 
 
 def sender_of(message: Message) -> str:
@@ -38,15 +47,11 @@ def _addresses(values: list[str]) -> list[str]:
         return []
 
 
-def reports_of(message: Message, sender: str) -> list[tuple[str, int, bool, dict[str, str]]]:
-    """Each Authentication-Results header (RFC 8601), topmost first.
-
-    For each: the server it names; the hops between hosts recorded above it; whether a server of
-    that domain also wrote a Received line above it; and its results.
-    """
+def reports_of(message: Message, sender: str) -> list[ServerReport]:
+    """Topmost first."""
     if _REPORT not in dict(message.headers):
         return []
-    reports: list[tuple[str, int, bool, dict[str, str]]] = []
+    reports: list[ServerReport] = []
     hops, receivers = 0, ""
     last = max(at for at, (name, _) in enumerate(message.headers) if name == _REPORT)
     for name, value in message.headers[: last + 1]:
@@ -60,7 +65,7 @@ def reports_of(message: Message, sender: str) -> list[tuple[str, int, bool, dict
                 server, results = "", [server, *results]
             server = "".join(server.split()[:1])
             is_receiver = f".{'.'.join(server.split('.')[-2:])} " in receivers
-            reports.append((server, hops, is_receiver, _results(results, sender)))
+            reports.append(ServerReport(server, hops, is_receiver, _results(results, sender)))
     return reports
 
 
@@ -112,8 +117,3 @@ def _aligned(one: str, other: str) -> bool:
     """One is the other or lies under it. Siblings may share only a public suffix."""
     shorter, longer = sorted((one, other), key=len)
     return "." in shorter and f".{longer}".endswith(f".{shorter}")
-
-
-def sender_facts(message: Message) -> str:
-    sender = sender_of(message)
-    return json.dumps([sender, reports_of(message, sender)])

@@ -91,6 +91,11 @@ def _may_hold_stamp(head: bytes) -> bool:
     return b"x-spamscore-" in head.lower()
 
 
+def scored_verdict(value: str) -> str:
+    """The verdict in a value of our header, or the empty string if the message had no score."""
+    return "" if "; reason=" in value else read_stamp(value)[0]
+
+
 def read_stamp(value: str) -> tuple[str, float | None]:
     """The verdict and bits in a value of our verdict header; ("", None) if it is not one."""
     found = re.match(r"\s*(spam|ham|unsure)\b(?:;\s*bits=([-+]?\d{1,9}(?:\.\d+)?))?", value)

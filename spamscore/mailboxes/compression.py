@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import io
+import re
 import sys
 from typing import IO, cast
+
+from spamscore.mailboxes.mailbox import Fault
 
 _UNREADABLE = {
     b"CRYPTED\x03\x07": "encrypted",
@@ -15,10 +18,20 @@ _UNREADABLE = {
     b"!BDN": "an Outlook store, which is not read",
     b"Dovecot-LZ4": "compressed with Dovecot's LZ4, which is not read",
 }
+# Only Dovecot's index says which folder a message of an mdbox is in, or whether it is deleted.
+_DBOX_START = re.compile(rb"[12] M[0-9a-f]+ C[0-9a-f]+\n")
+_DBOX = Fault(
+    "in Dovecot's mdbox or sdbox format, which is not read:"
+    " copy the mail to a maildir over IMAP, with mbsync for example",
+    is_whole_mailbox=True,
+)
 
 
 class Unreadable(Exception):
-    """The argument says why a file holds no mail that can be read."""
+    """A file holds no mail that can be read."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
 
 
 def decompressed(stream: io.BufferedReader) -> IO[bytes]:
@@ -45,5 +58,8 @@ def decompressed(stream: io.BufferedReader) -> IO[bytes]:
 
         opened = zstd.open(stream)
     elif magic.startswith(tuple(_UNREADABLE)):
-        raise Unreadable(next(why for start, why in _UNREADABLE.items() if magic.startswith(start)))
+        reason = next(why for start, why in _UNREADABLE.items() if magic.startswith(start))
+        raise Unreadable(Fault(reason))
+    elif _DBOX_START.match(magic):
+        raise Unreadable(_DBOX)
     return cast("IO[bytes]", opened)

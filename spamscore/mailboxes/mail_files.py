@@ -1,4 +1,4 @@
-"""The messages in one file of a store. Files are only ever read."""
+"""The messages in one file of a mailbox. Files are only ever read."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from typing import IO, NamedTuple, cast
 from spamscore.mail.framing import BYTE_ORDER_MARK
 from spamscore.mail.limits import MESSAGE_BYTES
 from spamscore.mailboxes.compression import Unreadable, decompressed
+from spamscore.mailboxes.flags import Flags, maildir_flags
+from spamscore.mailboxes.mailbox import VANISHED, Fault, RawMessage
 from spamscore.mailboxes.mbox import split_mbox
 
 STANDARD_INPUT = "-"
@@ -25,37 +27,35 @@ _USUAL_START = re.compile(rb"Re(?:ceived|turn-Path): |Delivered-To: |X-Spamscore
 _FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From |[!-9;-~]+[ \t]*:)")
 _EMPTY_LINE = re.compile(rb"\S[ \t\r]*\n\r?\n")
 _ENVELOPE = re.compile(rb"From (?! *:)")
+_LONGEST_FLAGS = 40  # the standard letters, and Dovecot's 26 for keywords
+_HEAD_BYTES = 65536  # within which a file must show that it is mail
 
 
 class MailFile(NamedTuple):
-    path: str
+    """A mailbox's `Entry` on this machine."""
+
+    address: str
     is_one_message: bool  # whatever its body holds; otherwise it may be an mbox
     size: int = 0
-    modified: float = 0.0
+    delivered: float = 0.0  # the file's time, which moving it leaves alone
     inode: int = 0
+    unlisted_because: str = ""  # set when this stands for a folder that could not be listed
 
     @property
-    def flags(self) -> str:
-        """Maildir flags."""
-        found = _FLAGS.search(self.path, max(0, len(self.path) - 32))
-        return found[1] if found else ""
-
-
-class Stored(NamedTuple):
-    """A message in a file, or the reason why there is none."""
-
-    file: MailFile
-    raw: bytes
-    number: int = 0  # its place in an mbox, from 1
-    problem: str = ""
+    def flags(self) -> Flags:
+        found = _FLAGS.search(self.address, max(0, len(self.address) - _LONGEST_FLAGS))
+        is_in_new = self.address.rpartition("/")[0].endswith("/new")
+        return maildir_flags(found[1] if found else "", is_in_new=is_in_new)
 
     @property
-    def where(self) -> str:
-        return located(self.file.path, self.number)
+    def can_be_read_again(self) -> bool:
+        return self.size > 0  # a pipe has no size
 
-
-def located(path: str, number: int) -> str:
-    return f"{path}#{number}" if number else path
+    @property
+    def content_mark(self) -> str:
+        """The name is there because inodes are reused; its flags are not, because they change."""
+        name = self.address.rpartition("/")[2].partition("2,")[0].rstrip(":!;")
+        return f"{self.inode} {self.size} {self.delivered.hex()} {name}"
 
 
 def numbered(path: str) -> tuple[str, int] | None:
@@ -72,28 +72,32 @@ def without_flags(path: str) -> str:
     return _FLAGS.sub("", path).replace("/new/", "/cur/")
 
 
-def read_file(file: MailFile) -> Iterator[Stored]:
-    """Each message in a file. A fault ends the file with a `problem`, and is never raised."""
+def read_file(file: MailFile) -> Iterator[RawMessage]:
+    """Each message in a file. A fault ends the file, and is never raised."""
     try:
-        if file.path == STANDARD_INPUT:
+        if file.unlisted_because:
+            raise Unreadable(Fault(f"unreadable: {file.unlisted_because}", may_pass=True))
+        if file.address == STANDARD_INPUT:
             if sys.stdin is None:
-                raise Unreadable("closed")
+                raise Unreadable(Fault("closed"))
             yield from _messages(file, cast(io.BufferedReader, sys.stdin.buffer))
-        elif "#" in file.path and (place := numbered(file.path)):
-            messages = enumerate(read_file(MailFile(place[0], False)), 1)
-            if not (found := next((each for at, each in messages if at == place[1]), None)):
-                raise Unreadable("no such message")
-            yield found._replace(file=file, number=0)
+        elif "#" in file.address and (place := numbered(file.address)):
+            mbox, number = place
+            messages = enumerate(read_file(MailFile(mbox, is_one_message=False)), 1)
+            if not (found := next((each for at, each in messages if at == number), None)):
+                raise Unreadable(Fault("no such message"))
+            yield found._replace(entry=file, number=0)
         else:
-            with open(file.path, "rb") as stream:
+            with open(file.address, "rb") as stream:
                 yield from _messages(file, stream)
     except Unreadable as error:
-        yield Stored(file, b"", problem=str(error))
+        yield RawMessage(file, b"", fault=error.fault)
     except FileNotFoundError:
-        yield Stored(file, b"", problem="vanished")
+        yield RawMessage(file, b"", fault=VANISHED)
     except Exception as error:  # each decompressor has errors of its own
         reason = error.strerror if isinstance(error, OSError) else None
-        yield Stored(file, b"", problem=f"unreadable: {reason or 'damaged compression'}")
+        fault = Fault(f"unreadable: {reason or 'damaged compression'}", may_pass=bool(reason))
+        yield RawMessage(file, b"", fault=fault)
 
 
 def is_mbox(path: str) -> bool:
@@ -117,12 +121,13 @@ def _is_envelope(line: bytes) -> bool:
     return bool(_ENVELOPE.match(line.removeprefix(BYTE_ORDER_MARK)))
 
 
-def _messages(file: MailFile, raw_stream: io.BufferedReader) -> Iterator[Stored]:
+def _messages(file: MailFile, raw_stream: io.BufferedReader) -> Iterator[RawMessage]:
     stream = decompressed(raw_stream)
     first = _first_line(stream)
     if not file.is_one_message and _is_envelope(first):
         if first.count(b"\r") > 2:
-            raise Unreadable("an mbox with bare CR line ends, which must first be changed to LF")
+            reason = "an mbox with bare CR line ends, which must first be changed to LF"
+            raise Unreadable(Fault(reason))
         messages = split_mbox(first, stream)
         raw, following = next(messages), next(messages, None)
         if following is None:
@@ -142,24 +147,24 @@ def _messages(file: MailFile, raw_stream: io.BufferedReader) -> Iterator[Stored]
         yield _checked(file, raw, 0)
 
 
-def _checked(file: MailFile, raw: bytes, number: int, in_mbox: bool = False) -> Stored:
+def _checked(file: MailFile, raw: bytes, number: int, *, in_mbox: bool = False) -> RawMessage:
     if _USUAL_START.match(raw):
-        return Stored(file, raw, number)
+        return RawMessage(file, raw, number)
     if not raw or raw.isspace():
-        return Stored(file, b"", number, "empty")
-    start = raw[:65536]
+        return RawMessage(file, b"", number, Fault("empty"))
+    start = raw[:_HEAD_BYTES]
     empty = _EMPTY_LINE.search(start)
     head = start[: empty.end()] if empty else start
     is_binary = b"\0" in head[:512] and not _FIRST_LINE.match(head)
     if is_binary or not (_KNOWN_HEADER.search(head) or _is_all_headers(head, file)):
-        return Stored(file, b"", number, "not mail")
+        return RawMessage(file, b"", number, Fault("not mail"))
     if in_mbox and b"\nFrom: Mail System Internal Data <" in head and b"\nX-IMAP:" in head:
-        return Stored(file, b"", number, "the mailbox's own record, not mail")
-    return Stored(file, raw, number)
+        return RawMessage(file, b"", number, Fault("the mailbox's own record, not mail"))
+    return RawMessage(file, raw, number)
 
 
 def _is_all_headers(head: bytes, file: MailFile) -> bool:
     """Odd mail may have no usual header, but then its place or its length must vouch for it."""
-    in_maildir = os.path.basename(os.path.dirname(file.path)) in ("cur", "new")
-    vouched = in_maildir or len(head) == 65536 or head.startswith(b"From ")
+    in_maildir = os.path.basename(os.path.dirname(file.address)) in ("cur", "new")
+    vouched = in_maildir or len(head) == _HEAD_BYTES or head.startswith(b"From ")
     return vouched and bool(_FIRST_LINE.match(head))

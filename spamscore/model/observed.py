@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from spamscore.mail.authentication import ServerReport
 
 
 class Observed(NamedTuple):
@@ -32,7 +34,7 @@ class Observed(NamedTuple):
 
 
 def observe(
-    reports: Iterable[Sequence[Any]], servers: Mapping[str, int], is_known: bool | None
+    reports: Iterable[ServerReport], servers: Mapping[str, int], is_known: bool | None
 ) -> Observed:
     """What the user's own servers reported. `servers` has the hops above each one's headers."""
     results: dict[str, str] = {}

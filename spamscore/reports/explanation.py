@@ -17,7 +17,7 @@ from spamscore.mail.stamp import VERDICT, read_stamp
 from spamscore.mailboxes.sources import one_message
 from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier
-from spamscore.score.sender import lesson_evidence
+from spamscore.score.verdicts import tally_of_lesson
 
 
 class Explanation(NamedTuple):
@@ -31,7 +31,7 @@ class Explanation(NamedTuple):
         verdict, bits = read_stamp(self.stamp)
         return self.tally.as_json() | {
             "subject": self.subject,
-            "learned": self.lesson.label or None if self.lesson else None,
+            "learned": self.lesson.label if self.lesson else None,
             "lesson": lesson_json(self.lesson) if self.lesson else None,
             "at_delivery": {"verdict": verdict, "bits": bits} if verdict else None,
             "notes": self.notes,
@@ -60,14 +60,13 @@ def explain_message_id(message_id: str, home: HomeLike = None) -> Explanation:
     classifier = Classifier(home)
     with open_store(classifier.home, classifier.config) as store:
         lesson, *others = with_message_id(store.lessons().values(), message_id)
-        words = b"".join(text for _, text in store.words([lesson.identity])).decode()
+        words = b"".join(text for _, text in store.words([lesson.identity]))
     notes = [f"{len(others)} older lessons share this Message-ID"] if others else []
     with suppress(SpamscoreError):
         if os.path.isabs(lesson.origin):
             found = explain(one_message(lesson.origin).raw, classifier.home)
             if found.lesson == lesson:
                 return found._replace(notes=found.notes + notes)
-    model = classifier.model
-    tally = Tally(model, words.split("\n"), lesson_evidence(model, lesson), classifier.thresholds)
+    tally = tally_of_lesson(classifier, lesson, words)
     notes.append("its file is gone, so it is weighed from its lesson, without any sensors")
     return Explanation(tally, lesson.subject, lesson, lesson.stamp, notes)

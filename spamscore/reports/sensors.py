@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from spamscore.config.sensors import Sensor
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.fit.fitted import Smoothing
-from spamscore.home import Home, HomeLike, StrPath
+from spamscore.home import Home, HomeLike, Paths
+from spamscore.lessons.lesson import Label
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
-from spamscore.mailboxes import roles
-from spamscore.mailboxes.mail_files import Stored
-from spamscore.mailboxes.sources import map_messages
-from spamscore.scan.places import account_places
+from spamscore.mailboxes.mailbox import RawMessage
+from spamscore.mailboxes.opening import open_mailboxes
+from spamscore.scan.unlearned import label_without_learning
 
 
 class Rates(NamedTuple):
@@ -60,18 +58,19 @@ class SensorReport(NamedTuple):
         return self._asdict() | {"sensors": [sensor.as_json() for sensor in self.sensors]}
 
 
-def explain_sensors(accounts: Iterable[StrPath] = (), home: HomeLike = None) -> SensorReport:
+def explain_sensors(accounts: Paths = (), home: HomeLike = None) -> SensorReport:
     """Each sensor decoded, and measured on the accounts if any are given. Needs no model."""
-    config = Config(Home(home).config)
-    fired = _firings(list(accounts), config)
-    spam, ham = len(fired[roles.SPAM]), len(fired[roles.HAM])
+    home = Home(home)
+    config = Config(home.config)
+    fired = _firings(accounts, home, config)
+    spam, ham = len(fired[Label.SPAM]), len(fired[Label.HAM])
     counts = {label: Counter(n for names in fired[label] for n in names) for label in fired}
     facts = []
     for sensor in config.sensors:
         name, bits, otherwise = sensor.name, sensor.bits, sensor.otherwise
         implied = implied_rates(bits, otherwise)
         note = "" if implied else _why_no_rates(bits, otherwise)
-        seen = counts[roles.SPAM][name], counts[roles.HAM][name]
+        seen = counts[Label.SPAM][name], counts[Label.HAM][name]
         measured = _measured(*seen, spam, ham) if spam else None
         facts.append(SensorFacts(name, bits, otherwise, sensor.reach, implied, note, measured))
     return SensorReport(spam, ham, facts, config.problems)
@@ -102,38 +101,30 @@ def _measured(on_spam: int, on_ham: int, spam: int, ham: int) -> Measured:
     return Measured(on_spam, on_ham, on_spam / spam, on_ham / ham, bits, otherwise)
 
 
-def _firings(accounts: Sequence[StrPath], config: Config) -> dict[str, list[list[str]]]:
-    """By label, the names of the sensors that fire on each message. Copies count once."""
-    sensors: list[Sensor] = config.sensors
-    places = [place for path in accounts for place in account_places(path, config.folders)]
-    role_of_file = {
-        file: roles.HAM if place.role == roles.ALL_MAIL else place.role
-        for place in places
-        if place.role in (roles.SPAM, roles.HAM, roles.ALL_MAIL)
-        for file in place.folder.files
+def _firings(accounts: Paths, home: Home, config: Config) -> dict[Label, list[list[str]]]:
+    """By label, the names of the sensors that fire on each message that `train` would learn."""
+    mailboxes = open_mailboxes(accounts, config.folders)
+    scan, _, lessons = label_without_learning(mailboxes, home, config)
+    labels = {lesson.identity: lesson.label for lesson in lessons}
+    copies = [scan.sightings[identity][0] for identity in labels]
+    sensors = config.sensors
+
+    def sense(found: RawMessage) -> tuple[str, list[str]]:
+        message = read_message(found.raw)
+        return identity_of(message), [each.name for each in sensors if each.fires(message)]
+
+    fired: dict[str, list[str]] = {}
+    for mailbox in mailboxes:
+        entries = dict.fromkeys(each.entry for each in copies if each.mailbox is mailbox)
+        fired.update(mailbox.read(sense, entries))
+    by_label = {
+        label: [names for identity, names in fired.items() if labels.get(identity) == label]
+        for label in Label
     }
-
-    def sense(stored: Stored) -> tuple[str, str, list[str]] | None:
-        if stored.problem:
-            return None
-        message = read_message(stored.raw)
-        if {"T", "D"} & set(stored.file.flags + roles.mbox_flags(message)):
-            return None
-        role = role_of_file[stored.file]
-        if not stored.file.is_one_message and (labels := roles.gmail_labels(message)):
-            role = roles.role_of_labels(labels, config.folders)
-        return role, identity_of(message), [each.name for each in sensors if each.fires(message)]
-
-    found: dict[str, dict[str, list[str]]] = {roles.SPAM: {}, roles.HAM: {}}
-    for role, identity, names in filter(None, map_messages(sense, role_of_file)):
-        if role in found:
-            found[role][identity] = names
-    for identity in found[roles.SPAM]:
-        found[roles.HAM].pop(identity, None)
-    for label, messages in found.items():
-        if accounts and not messages:
+    for label, messages in by_label.items():
+        if mailboxes and not messages:
             raise SpamscoreError(
-                f"no {label} in {', '.join(map(str, accounts))}:"
+                f"no {label} in {', '.join(mailbox.address for mailbox in mailboxes)}:"
                 " give an account that has both an inbox and Junk"
             )
-    return {label: list(messages.values()) for label, messages in found.items()}
+    return by_label

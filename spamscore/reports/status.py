@@ -5,16 +5,22 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.fit.revision import revision_of
-from spamscore.home import HomeLike
+from spamscore.home import Home, HomeLike
+from spamscore.learn.refit import about_lost_lessons, has_lost_lessons
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.open_store import open_store
 from spamscore.lessons.runs import recent_runs
+from spamscore.model.format import Counts, Model
 from spamscore.model.index import IndexedModel
 from spamscore.model.tally import FEWEST_LESSONS
+from spamscore.scan import spamlike_folders
+from spamscore.scan.tracking import is_gone
 from spamscore.score.classifier import Classifier
 from spamscore.words import TOKENIZER
 
@@ -26,6 +32,10 @@ class Status(NamedTuple):
     words: int
     unlabelled: int
     forgotten: int
+    waiting: int  # seen, and without a label until the user acts
+    told: int
+    doubted: int  # assumed lessons whose label the fit finds more likely wrong than right
+    doubted_as: dict[str, int]
     method: str | None
     thresholds: dict[str, float] | None
     model_age_seconds: float | None
@@ -33,41 +43,77 @@ class Status(NamedTuple):
     problems: list[str]
 
 
+class _Stored(NamedTuple):
+    lessons: dict[str, Lesson]
+    notes: dict[str, str]
+    problem: str = ""  # why they could not be read
+
+
 def status(home: HomeLike = None) -> Status:
     classifier = Classifier(home)
     home, config = classifier.home, classifier.config
-    problems = list(config.problems)
-    lessons: dict[str, Lesson] = {}
-    notes: dict[str, str] = {}
-    try:
-        with open_store(home, config) as store:
-            lessons, notes = store.lessons(), store.notes()
-    except SpamscoreError as error:
-        problems.append(str(error))
-    counts = Counter([lesson.label for lesson in lessons.values() if lesson.tokenizer])
-    words, method, thresholds, age = 0, None, None, None
+    stored = _read_store(home, config)
+    lessons = stored.lessons.values()
+    problems = [*config.problems, *filter(None, [stored.problem])]
+    counts = Counter(lesson.state for lesson in lessons if lesson.steps or lesson.is_forgotten)
+    model: Model | None = None
     try:
         model = classifier.model
     except SpamscoreError as error:
         problems.append(str(error))
     else:
-        words, method = model.header.get("word_count", 0), model.method
-        thresholds, age = classifier.thresholds, time.time() - os.path.getmtime(home.model)
-        if not lessons:  # a model copied here
+        problems += _model_problems(model, stored, home, config)
+        if not counts:  # the model's own are the best there are
             counts.update(spam=model.spam, ham=model.ham)
-            problems.append("the model's lessons are not here: restore them before training more")
-        if lessons and model.header.get("revision") != revision_of(lessons, notes, config):
-            problems.append("the model is behind the lessons: run 'spamscore train'")
-        elif not isinstance(model, IndexedModel) or not model.is_sound():
-            problems.append("the index is out of date, so delivery is slow: run 'spamscore train'")
         if min(counts["spam"], counts["ham"]) < FEWEST_LESSONS:
             problems.append(f"verdicts need {FEWEST_LESSONS} lessons of each class: train on more")
-    if old := sum(lesson.tokenizer not in (0, TOKENIZER) for lesson in lessons.values()):
-        problems.append(f"{old} lessons have another version's words: a rescan rereads their mail")
-    if os.path.isdir(home.path) and os.stat(home.path).st_mode & 0o022:
-        problems.append(f"other users can write in the home: run chmod 700 {home.path}")
-    forgotten = len(lessons) - sum(lesson.tokenizer > 0 for lesson in lessons.values())
+    problems += _other_problems(stored, home)
+    doubted = model.header.get("doubted") if model else None
+    doubted = doubted or Counts(spam=0, ham=0)
     return Status(
-        *(home.path, counts["spam"], counts["ham"], words, counts[""], forgotten),
-        *(method, thresholds, age, recent_runs(notes), problems),
+        home=home.path,
+        spam=counts["spam"],
+        ham=counts["ham"],
+        words=model.header.get("word_count", 0) if model else 0,
+        unlabelled=counts["unlabelled"],
+        forgotten=counts["forgotten"],
+        waiting=sum(each.state == "waiting" and not is_gone(each) for each in lessons),
+        told=sum(bool(each.label) and each.is_told for each in lessons),
+        doubted=doubted["spam"] + doubted["ham"],
+        doubted_as={"spam": doubted["spam"], "ham": doubted["ham"]},
+        method=model.method if model else None,
+        thresholds=classifier.thresholds if model else None,
+        model_age_seconds=time.time() - os.path.getmtime(home.model) if model else None,
+        runs=recent_runs(stored.notes),
+        problems=problems,
     )
+
+
+def _read_store(home: Home, config: Config) -> _Stored:
+    try:
+        with open_store(home, config) as store:
+            return _Stored(store.lessons(), store.notes())
+    except SpamscoreError as error:
+        return _Stored({}, {}, problem=str(error))
+
+
+def _model_problems(model: Model, stored: _Stored, home: Home, config: Config) -> Iterator[str]:
+    if not stored.problem:  # of a store that cannot be reached, nothing is known
+        if has_lost_lessons(home, model.header, stored.lessons.values(), stored.notes):
+            yield about_lost_lessons(model.header)
+        elif model.header.get("revision") != revision_of(stored.lessons, stored.notes, config):
+            yield "the model is behind the lessons: run 'spamscore train'"
+            return
+    if not isinstance(model, IndexedModel) or not model.is_sound():
+        yield "the index is out of date, so delivery is slow: run 'spamscore train'"
+
+
+def _other_problems(stored: _Stored, home: Home) -> Iterator[str]:
+    checks = spamlike_folders.checks_in(stored.notes)
+    yield from map(spamlike_folders.describe, sorted(spamlike_folders.spamlike_in(checks)))
+    # Those whose mail is gone keep their words for good, which is no fault.
+    rereadable = (each for each in stored.lessons.values() if each.places and not is_gone(each))
+    if old := sum(not each.is_forgotten and each.tokenizer != TOKENIZER for each in rereadable):
+        yield f"{old} lessons have another version's words: a rescan rereads their mail"
+    if os.path.isdir(home.path) and os.stat(home.path).st_mode & 0o022:
+        yield f"other users can write in the home: run chmod 700 {home.path}"

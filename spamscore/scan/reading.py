@@ -1,88 +1,88 @@
-"""One stored message into what a scan remembers of it, and what a lesson needs."""
+"""One message's bytes into what a scan remembers of it, and what a lesson needs."""
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from spamscore.lessons.lesson import Lesson
-from spamscore.mail.authentication import recipients_of, sender_facts
+from spamscore.mail.authentication import recipients_of, reports_of, sender_of
 from spamscore.mail.decode import decode_words
-from spamscore.mail.identity import arrival_of, identity_of
+from spamscore.mail.identity import SUBJECT_CHARACTERS, arrival_of, identity_of
 from spamscore.mail.read import read_message
-from spamscore.mail.stamp import VERDICT, read_stamp
-from spamscore.mailboxes.mail_files import STANDARD_INPUT, Stored
-from spamscore.mailboxes.roles import gmail_labels, mbox_flags
+from spamscore.mail.stamp import VERDICT, scored_verdict
+from spamscore.mailboxes.flags import Flags, gmail_labels, mbox_flags
+from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.mailbox import Fault, RawMessage
 from spamscore.words import TOKENIZER, words_of
 
 _SHOWN_CHARACTERS = 200
+_LONGEST_ID = 1000  # RFC 5322's longest line
 
 
-class Seen(NamedTuple):
-    """Enough to place a message on the next scan without opening its file."""
+class Summary(NamedTuple):
+    """Enough to place a message on the next scan without opening it."""
 
     identity: str
-    number: int
-    problem: str = ""
-    verdict: str = ""  # of our stamp
+    number: int  # its place in an mbox, from 1
+    fault: Fault | None = None
+    verdict: str = ""  # of our stamp, if that has a score
     arrived: float = 0.0
-    flags: str = ""  # an mbox's marks, as maildir flags
+    flags: Flags | None = None  # an mbox keeps them inside the message
     labels: tuple[str, ...] = ()  # Gmail Takeout's
     recipients: tuple[str, ...] = ()  # only if the user may have sent it
 
 
-class Reading(NamedTuple):
-    path: str
-    seen: Seen
-    lesson: Lesson | None = None  # as yet without a label
-    words: bytes = b""
+class Draft(NamedTuple):
+    """A lesson that nothing has been made of yet, with its words."""
+
+    lesson: Lesson
+    words: bytes
     raw: bytes = b""  # only if it cannot be read again
 
 
-def read_for_learning(
-    stored: Stored, is_sent: bool = False, wants_words: Callable[[str], bool] = bool
-) -> Reading:
-    """`wants_words` is asked with the identity. Without words there is no lesson."""
-    file = stored.file
-    if stored.problem:
-        return Reading(file.path, Seen("", stored.number, stored.problem))
-    message = read_message(stored.raw)
-    if message.past_limit:
-        return Reading(file.path, Seen("", stored.number, f"past a limit: {message.past_limit}"))
-    identity, dated = identity_of(message), arrival_of(message)
-    arrived = dated or file.modified or time.time()
+class Opened(NamedTuple):
+    address: str  # of its entry
+    summary: Summary
+    draft: Draft | None = None
+
+
+def open_message(
+    found: RawMessage, *, is_sent: bool = False, wants_draft: Callable[[str], bool] = bool
+) -> Opened:
+    """`wants_draft` is asked with the identity, since words are most of the cost."""
+    entry = found.entry
+    if found.fault:
+        return Opened(entry.address, Summary("", found.number, found.fault))
+    message = read_message(found.raw)
+    dated = arrival_of(message)
     stamp = message.header(VERDICT.lower())[:_SHOWN_CHARACTERS] if message.bookkeeping else ""
-    flags, labels = "", []
-    if message.bookkeeping and not file.is_one_message:
-        flags, labels = mbox_flags(message), gmail_labels(message)
-    recipients = recipients_of(message) if is_sent or labels else []
-    verdict = read_stamp(stamp)[0] if stamp else ""
-    seen = Seen(identity, stored.number, "", verdict, arrived, flags, (*labels,), (*recipients,))
-    if not wants_words(identity):
-        return Reading(file.path, seen)
-    lesson = Lesson(
-        identity=identity,
-        label="",
-        history="",
-        explicit=False,
-        correction=False,
-        places="",
-        arrived=arrived,
-        dated=dated is not None,
-        tokenizer=TOKENIZER,
-        origin="",
-        message_id=message.header("message-id").strip()[:1000],
-        sender=" ".join(decode_words(message.header("from"), set()).split())[:_SHOWN_CHARACTERS],
-        subject=message.subject[:_SHOWN_CHARACTERS],
-        stamp=stamp,
-        sender_facts=sender_facts(message),
+    may_be_in_mbox = bool(message.bookkeeping) and not entry.is_one_message
+    labels = gmail_labels(message) if may_be_in_mbox else []
+    summary = Summary(
+        identity=identity_of(message),
+        number=found.number,
+        verdict=scored_verdict(stamp) if stamp else "",
+        arrived=dated or entry.delivered or time.time(),
+        flags=mbox_flags(message) if may_be_in_mbox else None,
+        labels=tuple(labels),
+        recipients=tuple(recipients_of(message)) if is_sent or labels else (),
     )
-    raw = stored.raw if file.path == STANDARD_INPUT and not stored.number else b""
-    return Reading(file.path, seen, lesson, "\n".join(words_of(message)).encode(), raw)
-
-
-def storable(path: str) -> str:
-    """A path as valid text, whatever bytes its name has."""
-    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
+    if not wants_draft(summary.identity):
+        return Opened(entry.address, summary)
+    sender_address = sender_of(message)
+    lesson = Lesson(
+        identity=summary.identity,
+        tokenizer=TOKENIZER,
+        arrived=summary.arrived,
+        dated=dated is not None,
+        message_id=message.header("message-id").strip()[:_LONGEST_ID],
+        sender=" ".join(decode_words(message.header("from"), set()).split())[:_SHOWN_CHARACTERS],
+        sender_address=sender_address,
+        subject=message.subject[:SUBJECT_CHARACTERS],
+        stamp=stamp,
+        reports=tuple(reports_of(message, sender_address)),
+    )
+    raw = found.raw if entry.address == STANDARD_INPUT and not found.number else b""
+    return Opened(entry.address, summary, Draft(lesson, "\n".join(words_of(message)).encode(), raw))

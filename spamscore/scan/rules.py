@@ -1,134 +1,146 @@
-"""What one message's sightings mean for its lesson. docs/learning.md states these rules."""
+"""What a message in an account teaches. docs/learning.md has these rules as a table."""
 
 from __future__ import annotations
 
-import glob
-import os
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from spamscore.lessons.lesson import Lesson
-from spamscore.mail.stamp import read_stamp
-from spamscore.mailboxes.mail_files import without_flags
-from spamscore.mailboxes.roles import ALL_MAIL, HAM, SPAM
-from spamscore.scan.places import UNLABELLED
-from spamscore.scan.scan import Sighting
+from spamscore.lessons.lesson import Basis, Label, Lesson
+from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.roles import Role, is_archive
+from spamscore.scan.accounts import Accounts
+from spamscore.scan.habits import DAY, FOLDER_FOR_VERDICT, Habits
+from spamscore.scan.tracking import Move, Track, is_gone
 
-LEARNED, RELABELLED, KNOWN, WAITING = "learned", "relabelled", "known", "waiting"
-IN_BOTH = "filed as both spam and ham"
-FORGOTTEN = "forgotten earlier"
-NO_LABEL = "only in All Mail"
+# Most people look at their mail within a week, and act on it within two.
+WAITING_SECONDS = 7 * DAY
+SOON_SECONDS = 14 * DAY
 
-_UNSCANNED = "?"  # the role of a folder known only from --spam or --ham
-
-
-class Decision(NamedTuple):
-    outcome: str  # one of the four above, UNLABELLED, or the reason for skipping
-    label: str = ""
-    explicit: bool = False
-    places: str = ""
-    origin: Sighting | None = None  # None leaves the lesson as it is
+LABEL_OF_ROLE = {Role.SPAM: Label.SPAM, Role.HAM: Label.HAM}
 
 
-def decide(sightings: list[Sighting], lesson: Lesson | None, accounts: Sequence[str]) -> Decision:
-    """`accounts` are the paths being scanned, each ending in a slash."""
-    labelled = [s for s in sightings if s.role in (SPAM, HAM)]
-    filed = [s for s in labelled if s.place.account]
-    if len(filed) < len(labelled):
-        return _named([s for s in labelled if not s.place.account], filed, lesson)
-    # Unlabelled mail has no past, unless a scan's label for it was undone.
-    past = lesson if lesson and (lesson.label or lesson.is_forgotten or lesson.places) else None
-    if filed:
-        return _seen_again(filed, past, accounts) if past else _first_seen(filed)
-    if not past and all(s.role == ALL_MAIL and s.seen.verdict != SPAM for s in sightings):
-        return _first_seen([s._replace(role=HAM) for s in sightings])
-    if lesson and not lesson.is_forgotten:
-        return Decision(KNOWN)
-    if unlabelled := [s for s in sightings if s.role == UNLABELLED]:
-        return Decision(UNLABELLED, places=lesson.places if lesson else "", origin=unlabelled[0])
-    return Decision(FORGOTTEN if lesson else NO_LABEL)
+class Teaching(NamedTuple):
+    label: Label | None
+    basis: Basis
 
 
-def _outcome(label: str, lesson: Lesson | None) -> str:
-    if lesson and lesson.label:
-        return KNOWN if lesson.label == label else RELABELLED
-    return LEARNED
+_TAKEN_BACK = Teaching(None, Basis.TAKEN_BACK)
 
 
-def _named(named: list[Sighting], filed: list[Sighting], lesson: Lesson | None) -> Decision:
-    """Only a move from now on may overrule the user, so `places` must be where it lies now."""
-    label = named[0].role
-    if any(s.role != label for s in named):
-        return Decision(IN_BOTH)
-    places = _places(filed) or {
-        f"{_UNSCANNED} {s.place.key}" for s in named if s.place.folder.is_maildir
-    }
-    if not places and lesson and _has_stayed(lesson):
-        places = set(lesson.places.splitlines())
-    return Decision(_outcome(label, lesson), label, True, _joined(places), named[0])
-
-
-def _has_stayed(lesson: Lesson) -> bool:
-    """Whether its file is still in the maildir where the last scan saw it, under any flags."""
-    folder = os.path.dirname(os.path.dirname(lesson.origin))
-    if folder not in _paths(set(lesson.places.splitlines())):
-        return False
-    return os.path.exists(lesson.origin) or bool(
-        glob.glob(f"{glob.escape(without_flags(lesson.origin))}[:!;]2,*")
+def teaching_of(track: Track, habits: Habits, accounts: Accounts, now: float) -> Teaching | None:
+    """The lesson's next step, or None if it stays as it is."""
+    lesson = track.lesson
+    if track.move:
+        return _after_move(lesson, track.move)
+    if lesson.is_forgotten:
+        return None
+    if told := _told_without_a_seen_move(track, habits):
+        return told
+    if lesson.label:
+        return _TAKEN_BACK if _is_taken_back(track, habits, accounts, now) else None
+    if lesson.is_told or lesson.was_undone:
+        return None
+    return (
+        _after_going(track, habits) if is_gone(lesson) else _assumed(track, habits, accounts, now)
     )
 
 
-def _first_seen(filed: list[Sighting]) -> Decision:
-    if any(s.role != filed[0].role for s in filed):
-        return Decision(IN_BOTH)
-    if all(s.is_unreviewed for s in filed):
-        return Decision(WAITING)
-    return Decision(LEARNED, filed[0].role, False, _joined(_places(filed)), filed[0])
+def _after_move(lesson: Lesson, move: Move) -> Teaching | None:
+    label = LABEL_OF_ROLE.get(move.to.role)  # a move into Unsure says "I do not know"
+    if move.is_by_person:
+        is_news = not (lesson.is_told and lesson.label == label)
+        return Teaching(label, Basis.MOVED) if is_news and (label or lesson.label) else None
+    if lesson.basis not in (Basis.FILED, Basis.REGULAR) or lesson.label == label:
+        return None
+    return Teaching(label, Basis.FILED) if label else _TAKEN_BACK
 
 
-def _seen_again(filed: list[Sighting], lesson: Lesson, accounts: Sequence[str]) -> Decision:
-    role, origin, now = filed[0].role, filed[0], _places(filed)
-    in_both = any(s.role != role for s in filed)
-    places, has_moved = lesson.places, False
-    if (recorded := set(places.split("\n")) - {""}) != now:
-        before = {place for place in recorded if _within(place, accounts)}
-        elsewhere = {place for place in recorded - before if not place.startswith(_UNSCANNED)}
-        places, has_moved = _joined(now | elsewhere), _has_moved(lesson, role, before, now)
-    if has_moved and not in_both:
-        return Decision(_outcome(role, lesson), role, False, places, origin)
-    # Old places are kept while it is in both, so that a copy and then a delete is still a move.
-    if not lesson.label:
-        return Decision(FORGOTTEN, "", False, lesson.places if in_both else places, origin)
-    if in_both and (has_moved or not lesson.explicit):
-        places = lesson.places if lesson.explicit else places
-        return Decision(IN_BOTH, lesson.label, lesson.explicit, places, origin)
-    return Decision(KNOWN, lesson.label, lesson.explicit, places, origin)
+def _told_without_a_seen_move(track: Track, habits: Habits) -> Teaching | None:
+    lesson, side = track.lesson, track.last_side
+    is_newly_marked = lesson.is_marked and not track.before.is_marked
+    if is_newly_marked and _mark_means_ham(lesson, side):
+        return Teaching(Label.HAM, Basis.MARKED)
+    # A label that was piped in before any scan left the message where its verdict had filed it.
+    was_piped = not track.before.places and track.before.origin == STANDARD_INPUT
+    if not (track.lying and (track.is_first_sight or was_piped) and lesson.is_stamped):
+        return None
+    if side == Role.SPAM and lesson.verdict in ("ham", "unsure") and lesson.label != Label.SPAM:
+        may_be_another_filters_work = track.lying[0].flags.is_untouched
+        return None if may_be_another_filters_work else Teaching(Label.SPAM, Basis.MOVED)
+    if side == Role.HAM and lesson.verdict in FOLDER_FOR_VERDICT and track.is_first_sight:
+        was_rescued = lesson.is_read and habits.was_filed_by_verdict(lesson)
+        return Teaching(Label.HAM, Basis.MOVED) if was_rescued else None
+    return None
 
 
-def _has_moved(lesson: Lesson, role: str, before: set[str], now: set[str]) -> bool:
-    if not lesson.label:  # it was forgotten, and filing it away is no reason to bring it back
-        roles_before = {place.partition(" ")[0] for place in before} - {_UNSCANNED}
-        return bool(roles_before) and role not in roles_before
-    if lesson.explicit and not lesson.places and len(lesson.runs) == 1:
-        # It was piped in before any scan recorded it, so it lay where our verdict had filed it.
-        verdict, _ = read_stamp(lesson.stamp)
-        return bool(verdict) and role not in (lesson.label, SPAM if verdict == SPAM else HAM)
-    if lesson.explicit:
-        return bool(before and _paths(now) - _paths(before))
-    return now != before
+def _mark_means_ham(lesson: Lesson, side: Role | None) -> bool:
+    """People also flag a fraud, or answer it, and then call it spam."""
+    if lesson.is_told or (lesson.label == Label.SPAM and lesson.basis != Basis.FILED):
+        return False
+    if side == Role.SPAM:
+        return lesson.verdict == "spam" and lesson.delivered_to == Role.SPAM
+    if side == Role.TRASH:
+        return lesson.verdict in ("ham", "unsure")
+    return side is not None and lesson.label != Label.SPAM
 
 
-def _places(filed: list[Sighting]) -> set[str]:
-    return {f"{s.role} {s.place.key}" for s in filed}
+def _is_taken_back(track: Track, habits: Habits, accounts: Accounts, now: float) -> bool:
+    lesson = track.lesson
+    if lesson.is_told or not track.has_just_gone:
+        return False
+    if lesson.basis == Basis.FOLDER:
+        if not track.trashed:  # a folder kept only for teaching is emptied once it has taught
+            return False
+    elif all(_has_lost_its_role(place.folder, accounts) for place in lesson.places):
+        return True
+    is_soon = now - lesson.delivered < SOON_SECONDS
+    return lesson.label == Label.HAM and is_soon and not habits.discards_everything
 
 
-def _joined(places: set[str]) -> str:
-    return "\n".join(sorted(places))
+def _has_lost_its_role(folder: str, accounts: Accounts) -> bool:
+    return accounts.role_now(folder) in (Role.TRASH, Role.IGNORE, Role.DRAFTS, Role.SENT)
 
 
-def _within(place: str, accounts: Sequence[str]) -> bool:
-    return f"{place.partition(' ')[2]}/".startswith(tuple(accounts))
+def _assumed(track: Track, habits: Habits, accounts: Accounts, now: float) -> Teaching | None:
+    lesson, side = track.lesson, track.last_side
+    if not track.lying:
+        return None
+    has_had_the_chance = lesson.is_read or now - lesson.delivered > WAITING_SECONDS
+    if side == Role.SPAM:
+        return Teaching(Label.SPAM, Basis.FILED) if has_had_the_chance else None
+    if side and _is_from_a_regular(lesson, habits):
+        return Teaching(Label.HAM, Basis.REGULAR)
+    if side != Role.HAM or lesson.verdict == "spam":
+        return None
+    is_ham = _was_put_away(track, accounts) if lesson.verdict == "unsure" else has_had_the_chance
+    return Teaching(Label.HAM, Basis.FILED) if is_ham else None
 
 
-def _paths(places: set[str]) -> set[str]:
-    return {place.partition(" ")[2] for place in places}
+def _was_put_away(track: Track, accounts: Accounts) -> bool:
+    """Whether a person chose to keep it. In other folders it may lie by a delivery rule."""
+    folder = track.lying[0].folder
+    if folder.is_inbox:
+        return False
+    if folder.role == Role.ALL_MAIL or is_archive([folder.name]):
+        return track.lesson.is_read
+    lay_in = (accounts.folders.get(place.folder) for place in track.before.places)
+    return len(track.lying) == 1 and any(each and each.is_inbox for each in lay_in)
+
+
+def _after_going(track: Track, habits: Habits) -> Teaching | None:
+    lesson = track.lesson
+    if track.last_side == Role.SPAM:  # emptying Junk leaves no more to wait for
+        return Teaching(Label.SPAM, Basis.FILED) if track.has_just_gone else None
+    if _is_from_a_regular(lesson, habits):
+        return Teaching(Label.HAM, Basis.REGULAR)
+    was_never_opened = track.trashed and not lesson.is_read
+    if habits.may_be_ham(lesson) and not was_never_opened and habits.discards_everything:
+        return Teaching(Label.HAM, Basis.FILED)
+    return None
+
+
+def _is_from_a_regular(lesson: Lesson, habits: Habits) -> bool:
+    return (
+        lesson.verdict == "unsure"
+        and lesson.sender_address in habits.regular_senders
+        and habits.has_kept(lesson)
+    )

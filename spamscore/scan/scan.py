@@ -1,74 +1,56 @@
-"""Finds every message in a run's places, opening only the files that it has to."""
+"""Finds every message in a run's mailboxes, opening only those that it has to."""
 
 from __future__ import annotations
 
-import math
-import os
-import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from spamscore.errors import SpamscoreError
 from spamscore.home import Home
-from spamscore.mailboxes.mail_files import MailFile, Stored, located
-from spamscore.mailboxes.roles import (
-    ALL_MAIL,
-    DRAFTS,
-    HAM,
-    IGNORE,
-    SENT,
-    SPAM,
-    TRASH,
-    role_of_labels,
-)
-from spamscore.mailboxes.sources import map_messages, one_message
+from spamscore.mailboxes.flags import Flags
+from spamscore.mailboxes.local import storable
+from spamscore.mailboxes.mailbox import Entry, Fault, Folder, Mailbox, RawMessage, located
+from spamscore.mailboxes.roles import Role, role_of_labels
 from spamscore.scan.cache import ScanCache
-from spamscore.scan.places import Place
-from spamscore.scan.reading import Reading, Seen, read_for_learning
+from spamscore.scan.reading import Draft, Opened, Summary, open_message
 
 # Called with the messages read so far and their number, or None when that is not yet known.
 Progress = Callable[[int, int | None], None]
 
-_UNREAD_ROLES = (TRASH, DRAFTS, IGNORE)
-_REVIEW_SECONDS = 7 * 24 * 3600
+# Nobody minds a file that is not mail in these.
+_UNWANTED = (Role.TRASH, Role.DRAFTS, Role.IGNORE)
 
 
 class Sighting(NamedTuple):
-    place: Place
-    file: MailFile
-    seen: Seen
-    role: str  # the place's, unless the message's own marks say otherwise
+    """One copy of a message."""
+
+    mailbox: Mailbox
+    folder: Folder
+    entry: Entry
+    summary: Summary
+    flags: Flags
+    role: Role  # the folder's, unless the message's own flags say otherwise
 
     @property
     def where(self) -> str:
-        return located(self.file.path, self.seen.number)
+        return storable(located(self.entry.address, self.summary.number))
 
     @property
-    def review_ends(self) -> float:
+    def delivered(self) -> float:
         # An mbox's time is that of its newest message.
-        return (self.seen.arrived if self.seen.number else self.file.modified) + _REVIEW_SECONDS
+        return self.summary.arrived if self.summary.number else self.entry.delivered
 
     @property
-    def is_unreviewed(self) -> bool:
-        """It lies where our own verdict put it, and the user may not have looked yet."""
-        seen, file = self.seen, self.file
-        if not seen.verdict or "S" in file.flags + seen.flags:
-            return False
-        if time.time() > self.review_ends:
-            return False
-        if seen.verdict == SPAM:
-            return self.role == SPAM
-        # Mail in new/ was sorted there by a rule, not moved by a person.
-        is_new = os.path.basename(os.path.dirname(file.path)) == "new"
-        return self.role == HAM and (self.place.is_inbox or is_new)
+    def is_named(self) -> bool:
+        """The user pointed at this very message."""
+        return self.folder.is_one_entry and not self.summary.number
 
 
-class Fault(NamedTuple):
+class Unread(NamedTuple):
+    folder: Folder
     where: str
-    problem: str
+    fault: Fault
     is_news: bool  # the last scan did not meet it, or it may pass
 
 
@@ -76,120 +58,150 @@ class Scan:
     def __init__(
         self,
         home: Home,
-        places: Sequence[Place],
+        mailboxes: Sequence[Mailbox],
         overrides: Mapping[str, str],
         progress: Progress | None = None,
     ) -> None:
-        self.places = places
+        self.mailboxes = mailboxes
+        self.folders = [folder for mailbox in mailboxes for folder in mailbox.folders]
         self.sightings: dict[str, list[Sighting]] = defaultdict(list)  # by identity
-        self.readings: dict[str, Reading] = {}  # by identity, for those whose words were read
-        self.left_shut: list[tuple[Place, int]] = []  # messages that were only counted
-        self.faults = [
-            Fault(place.folder.path, place.folder.problem, True)
-            for place in places
-            if place.folder.problem and place.role not in _UNREAD_ROLES
-        ]
-        self.reread_already: set[str] = set()
+        self.drafts: dict[str, Draft] = {}  # by identity, for those whose words were read
+        self.unread: list[Unread] = []
+        self.only_counted: Counter[str] = Counter()  # messages not opened, by folder name
+        self.drafts_sought: set[str] = set()
         self._overrides = overrides
         self._progress = progress
-        self._caches = {
-            account: ScanCache(home, account) for account in {p.account for p in places} if account
-        }
-        if unknown := [(place, file) for place in places for file in self._recall(place)]:
-            self._open(unknown)
+        self._caches: list[ScanCache] = []
+        self._done = 0
+        self._total: int | None = 0
+        # All Mail repeats Drafts, which then has to be known to be left out.
+        has_all_mail = any(folder.role == Role.ALL_MAIL for folder in self.folders)
+        self._closed_roles = () if has_all_mail else (Role.DRAFTS, Role.IGNORE)
+        for mailbox in mailboxes:
+            is_account = any(folder.account for folder in mailbox.folders)
+            self._scan(mailbox, ScanCache(home, mailbox) if is_account else None)
 
-    def reread(self, identities: Collection[str]) -> None:
+    def draft(self, identities: Collection[str]) -> None:
         """Get the words of messages that were only recognised."""
         wanted = set(identities)
-        self.reread_already |= wanted
-        files = [(each.place, each.file) for key in wanted for each in self.sightings[key]]
-        self._read(files, lambda _, identity: identity in wanted)
+        self.drafts_sought |= wanted
+        copies = [each for identity in wanted for each in self.sightings[identity]]
+        for mailbox in self.mailboxes:
+            if entries := [each.entry for each in copies if each.mailbox is mailbox]:
+                self._open(mailbox, entries, lambda _, identity: identity in wanted, sent=())
 
-    def message(self, identity: str) -> tuple[str, bytes] | None:
-        """Where it is and its bytes, if they can still be had."""
-        sighting, reading = self.sightings[identity][0], self.readings.get(identity)
-        if reading and reading.raw:
-            return sighting.where, reading.raw
-        with suppress(SpamscoreError):
-            if os.path.isfile(sighting.file.path):
-                stored = one_message(sighting.where)
-                if read_for_learning(stored).seen.identity == identity:
-                    return sighting.where, stored.raw
-        return None
+    def raw(self, identity: str) -> bytes:
+        """The message's bytes, or none if they can no longer be had."""
+        if (draft := self.drafts.get(identity)) and draft.raw:
+            return draft.raw
+        sighting = self.sightings[identity][0]
+        if not sighting.entry.can_be_read_again:
+            return b""
 
-    def next_due(self) -> float:
-        """When time alone will first change what this scan means."""
-        found = (each for sightings in self.sightings.values() for each in sightings)
-        ends = (each.review_ends for each in found if each.seen.verdict and each.is_unreviewed)
-        return min(ends, default=math.inf)
+        def if_wanted(found: RawMessage) -> bytes:
+            return found.raw if found.number == sighting.summary.number else b""
+
+        return b"".join(sighting.mailbox.read(if_wanted, [sighting.entry]))
 
     def remember(self) -> None:
-        for cache in self._caches.values():
+        for cache in self._caches:
             cache.save()
 
-    def _recall(self, place: Place) -> list[MailFile]:
-        """Note the files that need no opening, and return the others."""
-        files, cache = place.folder.files, self._caches.get(place.account)
-        # All Mail repeats Trash and Drafts, which then have to be known to be left out.
-        if place.role in _UNREAD_ROLES and not any(p.role == ALL_MAIL for p in self.places):
-            files = [file for file in files if not file.is_one_message]
-            self.left_shut.append((place, len(place.folder.files) - len(files)))
+    def _scan(self, mailbox: Mailbox, cache: ScanCache | None) -> None:
+        unknown = [
+            (folder, entry)
+            for folder in mailbox.folders
+            for entry in self._recall(mailbox, folder, cache)
+        ]
+        if cache:
+            self._caches.append(cache)
+        if not unknown:
+            return
+        # Few messages of an mbox that has changed are new, and a moved one is not new at all.
+        met = cache.identities() if cache else set()
+        idle_roles = (*_UNWANTED, Role.SENT)
+        teaching = {entry.address for folder, entry in unknown if folder.role not in idle_roles}
+        summaries = self._open(
+            mailbox,
+            [entry for _, entry in unknown],
+            lambda address, identity: address in teaching and identity not in met,
+            sent={entry.address for folder, entry in unknown if folder.role == Role.SENT},
+        )
+        for folder, entry in unknown:
+            self._note(mailbox, folder, entry, summaries[entry.address], is_news=True)
+            if cache:
+                cache.put(entry, summaries[entry.address], is_sent=folder.role == Role.SENT)
+
+    def _recall(self, mailbox: Mailbox, folder: Folder, cache: ScanCache | None) -> list[Entry]:
+        """Note the entries that need no opening, and return the others."""
+        entries = folder.entries
+        if folder.role in self._closed_roles:
+            entries = [entry for entry in entries if not entry.is_one_message]
+            self.only_counted[folder.name] += len(folder.entries) - len(entries)
+        is_sent = folder.role == Role.SENT
         unknown = []
-        for file in files:
-            if cache and (found := cache.get(file, place.role == SENT)):
-                self._note(place, file, found, is_news=False)
+        for entry in entries:
+            if cache and (summaries := cache.get(entry, is_sent=is_sent)):
+                self._note(mailbox, folder, entry, summaries, is_news=False)
             else:
-                unknown.append(file)
+                unknown.append(entry)
         return unknown
 
-    def _open(self, files: Sequence[tuple[Place, MailFile]]) -> None:
-        # Words are most of the cost, and few messages of an mbox that has changed are new.
-        met = set().union(*(cache.identities() for cache in self._caches.values()))
-        teaching = {file.path for place, file in files if place.role not in (*_UNREAD_ROLES, SENT)}
-        found = self._read(files, lambda path, identity: path in teaching and identity not in met)
-        for place, file in files:
-            self._note(place, file, found[file.path], is_news=True)
-            if place.account:
-                self._caches[place.account].put(file, place.role == SENT, found[file.path])
+    def _open(
+        self,
+        mailbox: Mailbox,
+        entries: Sequence[Entry],
+        wants_draft: Callable[[str, str], bool],
+        *,
+        sent: Collection[str],
+    ) -> dict[str, list[Summary]]:
+        """What each address holds. `wants_draft` is asked with an address and an identity."""
+        entries = list({entry.address: entry for entry in entries}.values())
+        is_countable = self._total is not None and all(each.is_one_message for each in entries)
+        self._total = self._done + len(entries) if is_countable else None
 
-    def _read(
-        self, wanted: Sequence[tuple[Place, MailFile]], wants_words: Callable[[str, str], bool]
-    ) -> dict[str, list[Seen]]:
-        """What each path holds. `wants_words` is asked with a path and an identity."""
-        files = list({file.path: file for _, file in wanted}.values())
-        sent = {file.path for place, file in wanted if place.role == SENT}
-        total = len(files) if all(file.is_one_message for file in files) else None
+        def work(found: RawMessage) -> Opened:
+            address = found.entry.address
+            is_sent = address in sent
+            return open_message(found, is_sent=is_sent, wants_draft=partial(wants_draft, address))
 
-        def read(stored: Stored) -> Reading:
-            path = stored.file.path
-            return read_for_learning(stored, path in sent, partial(wants_words, path))
-
-        found: dict[str, list[Seen]] = defaultdict(list)
-        for done, reading in enumerate(map_messages(read, files), 1):
-            found[reading.path].append(reading.seen)
-            if reading.lesson:
-                self.readings.setdefault(reading.seen.identity, reading)
+        summaries: dict[str, list[Summary]] = defaultdict(list)
+        for opened in mailbox.read(work, entries):
+            summaries[opened.address].append(opened.summary)
+            if opened.draft:
+                self.drafts.setdefault(opened.summary.identity, opened.draft)
+            self._done += 1
             if self._progress:
-                self._progress(done, total)
-        return found
+                self._progress(self._done, self._total)
+        return summaries
 
-    def _note(self, place: Place, file: MailFile, found: list[Seen], is_news: bool) -> None:
-        for seen in found:
-            if not seen.problem:
-                role = self._role(place, file, seen)
-                self.sightings[seen.identity].append(Sighting(place, file, seen, role))
-            elif place.role in _UNREAD_ROLES:
-                self.left_shut.append((place, 1))
+    def _note(
+        self,
+        mailbox: Mailbox,
+        folder: Folder,
+        entry: Entry,
+        summaries: list[Summary],
+        *,
+        is_news: bool,
+    ) -> None:
+        for summary in summaries:
+            if not summary.fault:
+                flags = summary.flags or entry.flags
+                role = self._role(folder, summary, flags)
+                sighting = Sighting(mailbox, folder, entry, summary, flags, role)
+                self.sightings[summary.identity].append(sighting)
+            elif folder.role in _UNWANTED:
+                self.only_counted[folder.name] += 1
             else:
-                self.faults.append(Fault(located(file.path, seen.number), seen.problem, is_news))
+                where = located(entry.address, summary.number)
+                self.unread.append(Unread(folder, where, summary.fault, is_news=is_news))
 
-    def _role(self, place: Place, file: MailFile, seen: Seen) -> str:
-        role = place.role
-        if seen.labels and place.account and role in (HAM, ALL_MAIL):
-            role = role_of_labels(seen.labels, self._overrides)
-        # A message that was named by itself is meant, whatever its marks.
-        is_one_of_many = place.account or seen.number or len(place.folder.files) > 1
-        if role in _UNREAD_ROLES or not is_one_of_many:
+    def _role(self, folder: Folder, summary: Summary, flags: Flags) -> Role:
+        role = folder.role
+        if summary.labels and folder.account and role in (Role.HAM, Role.ALL_MAIL):
+            role = role_of_labels(summary.labels, self._overrides)
+        if not (flags.is_deleted or flags.is_draft) or role in _UNWANTED:
             return role
-        flags = file.flags + seen.flags
-        return TRASH if "T" in flags else DRAFTS if "D" in flags else role
+        if folder.is_one_entry and not summary.number:  # it is meant, whatever its flags
+            return role
+        return Role.TRASH if flags.is_deleted else Role.DRAFTS

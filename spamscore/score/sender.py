@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from spamscore.mail.authentication import reports_of, sender_of
+from spamscore.mail.authentication import ServerReport, reports_of, sender_of
 from spamscore.mail.message import Message
 from spamscore.model.format import Model, SenderNetwork
 from spamscore.model.observed import Observed, observe
@@ -22,7 +22,7 @@ def observe_message(network: SenderNetwork, message: Message) -> Observed:
     return _observe_now(network, sender, reports_of(message, sender))
 
 
-def _observe_now(network: SenderNetwork, sender: str, reports: list[Any]) -> Observed:
+def _observe_now(network: SenderNetwork, sender: str, reports: Sequence[ServerReport]) -> Observed:
     known = network["correspondents"]
     is_known = (bool(sender) and f" {sender} " in f" {known} ") if known else None
     return observe(reports, network["servers"], is_known)
@@ -34,8 +34,9 @@ def sender_evidence(network: SenderNetwork, message: Message) -> list[Evidence]:
 
 def lesson_evidence(model: Model, lesson: Lesson) -> list[Evidence]:
     """The same row for a message of which only the lesson is at hand."""
-    network = model.header.get("sender")
-    return _row(network, _observe_now(network, *json.loads(lesson.sender_facts))) if network else []
+    if not (network := model.header.get("sender")):
+        return []
+    return _row(network, _observe_now(network, lesson.sender_address, lesson.reports))
 
 
 def _row(network: SenderNetwork, observed: Observed) -> list[Evidence]:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
-from spamscore.home import HomeLike, StrPath
-from spamscore.mailboxes.mail_files import STANDARD_INPUT, Stored
+from spamscore.home import HomeLike, Paths
+from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.mailbox import RawMessage, Result
 from spamscore.mailboxes.sources import files_at, map_messages
 from spamscore.model.tally import Evidence, Tally
 from spamscore.score.classifier import Classifier
+from spamscore.score.sender import lesson_evidence
 
-Result = TypeVar("Result")
+if TYPE_CHECKING:
+    from spamscore.lessons.lesson import Lesson
 
-_MANY_FILES = 300
+# From here, reading the whole model is quicker than asking the index for each message.
+MANY_MESSAGES = 300
 _MANY_BYTES = 5_000_000
 
 
@@ -31,25 +35,31 @@ class Unread(NamedTuple):
     problem: str
 
 
+def tally_of_lesson(classifier: Classifier, lesson: Lesson, words: bytes) -> Tally:
+    """The tally of a message whose bytes are not at hand, and so without any sensors."""
+    evidence = lesson_evidence(classifier.model, lesson)
+    return Tally(classifier.model, words.decode().split("\n"), evidence, classifier.thresholds)
+
+
 def map_tallies(
-    work: Callable[[str, Tally], Result], paths: Iterable[StrPath], home: HomeLike = None
+    work: Callable[[str, Tally], Result], paths: Paths, home: HomeLike = None
 ) -> Iterator[Result | Unread]:
     """`work(path, tally)` for each message in order. It may run in another process."""
     files = files_at(paths)
-    size = sum(_MANY_BYTES if file.path == STANDARD_INPUT else file.size for file in files)
-    classifier = Classifier(home, many=len(files) >= _MANY_FILES or size > _MANY_BYTES)
+    size = sum(_MANY_BYTES if file.address == STANDARD_INPUT else file.size for file in files)
+    classifier = Classifier(home, many=len(files) >= MANY_MESSAGES or size > _MANY_BYTES)
     _ = classifier.model  # without one, fail before any output
 
-    def score(stored: Stored) -> Result | Unread:
-        if stored.problem:
-            return Unread(stored.where, stored.problem)
-        return work(stored.where, classifier.tally(stored.raw))
+    def score(found: RawMessage) -> Result | Unread:
+        if found.fault:
+            return Unread(found.where, found.fault.reason)
+        return work(found.where, classifier.tally(found.raw))
 
     return map_messages(score, files)
 
 
 def classify(
-    paths: Iterable[StrPath], home: HomeLike = None, *, strongest: int = 0
+    paths: Paths, home: HomeLike = None, *, strongest: int = 0
 ) -> Iterator[Verdict | Unread]:
     """A verdict for each message at the paths, with that many of its strongest words."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from spamscore.lessons.lesson import Basis, Lesson
 from spamscore.mail.stamp import read_stamp
 from spamscore.reports.explanation import Explanation
 from spamscore.show.balance import balance, weightiest, word_table
@@ -23,12 +24,28 @@ def explanation_view(explanation: Explanation, rows: int) -> RenderableType:
     return Group(*parts)
 
 
+_BECAUSE = {
+    Basis.NAMED: "you named it",
+    Basis.MOVED: "you moved it",
+    Basis.MARKED: "you answered or flagged it",
+    Basis.FILED: "assumed from where it lay",
+    Basis.FOLDER: "assumed from its folder's label",
+    Basis.REGULAR: "you keep this sender's mail",
+}
+
+
+def _lesson_text(lesson: Lesson | None) -> str:
+    if lesson and lesson.label and lesson.basis:
+        return f"Learned as {lesson.label} in run {lesson.runs[-1]}: {_BECAUSE[lesson.basis]}."
+    if lesson and lesson.is_forgotten:
+        return "Learned once, then forgotten."
+    if lesson and lesson.steps and not lesson.is_unlabelled:
+        return f"Learned once, then taken back in run {lesson.runs[-1]}."
+    return "Not learned."
+
+
 def _history(explanation: Explanation) -> str:
-    lesson = explanation.lesson
-    if lesson and lesson.label:
-        text = f"Learned as {lesson.label} in run {lesson.runs[-1]}."
-    else:
-        text = "Learned once, then forgotten." if lesson and lesson.is_forgotten else "Not learned."
+    text = _lesson_text(explanation.lesson)
     verdict, bits = read_stamp(explanation.stamp)
     if verdict:
         text += f" At delivery: {verdict}" + ("." if bits is None else f", {bits:+.1f} bits.")

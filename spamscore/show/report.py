@@ -20,7 +20,9 @@ def report_lines(report: Report) -> Iterator[str]:
     relabelled = {f"to {label}": count for label, count in report.relabelled.items()}
     yield _count("relabelled", sum(relabelled.values()), _listed(relabelled))
     yield _count("known", report.known)
-    yield _count("waiting", report.waiting, "our own verdicts, unread and under 7 days old")
+    yield _count("waiting", report.waiting, "new, or not called ham, and you have not acted on it")
+    if report.taken_back:
+        yield _count("taken back", report.taken_back)
     if report.unlabelled:
         yield _count("unlabelled", report.unlabelled)
     yield _count("skipped", sum(report.skipped.values()), _listed(report.skipped))

@@ -8,14 +8,25 @@ from spamscore.reports.status import Status
 from spamscore.show.text import local_time, printable
 
 _SHOWN_RUNS = 10
-_RUN_COUNTS = ("learned", "relabelled", "unlabelled", "forgotten")
+_RUN_COUNTS = ("learned", "relabelled", "confirmed", "taken_back", "unlabelled", "forgotten")
 
 
 def status_lines(status: Status) -> Iterator[str]:
     yield f"Home        {printable(status.home)}"
     others = {"unlabelled": status.unlabelled, "forgotten": status.forgotten}
-    counts = {"spam": status.spam, "ham": status.ham} | {k: n for k, n in others.items() if n}
+    counts = {"spam": status.spam, "ham": status.ham}
+    counts |= {name: count for name, count in others.items() if count}
     yield f"Lessons     {', '.join(f'{count:,} {name}' for name, count in counts.items())}"
+    assumed = status.spam + status.ham - status.told
+    yield f"            {status.told:,} told by you, {assumed:,} assumed from where they lay"
+    doubts = [
+        f"{status.doubted_as[label]:,} {label} that read like {other}"
+        for label, other in (("ham", "spam"), ("spam", "ham"))
+        if status.doubted_as[label]
+    ]
+    yield f"Doubted     {' and '.join(doubts) or 'none'}"
+    if status.waiting:
+        yield f"Waiting     {status.waiting:,} messages teach nothing until you act on them"
     if status.thresholds and status.model_age_seconds is not None:
         age = _duration(status.model_age_seconds)
         yield f"Model       {status.words:,} words, {status.method}, fitted {age} ago"
@@ -24,7 +35,7 @@ def status_lines(status: Status) -> Iterator[str]:
     if status.runs:
         yield "Recent runs"
     for run in status.runs[-_SHOWN_RUNS:]:
-        done = [f"{run[k]:,} {k}" for k in _RUN_COUNTS if run.get(k)]
+        done = [f"{run[name]:,} {name.replace('_', ' ')}" for name in _RUN_COUNTS if run.get(name)]
         yield f"  {run['id']:5}  {local_time(run['time'])}  {run['command']:7} {', '.join(done)}"
     for problem in status.problems:
         yield f"Problem     {printable(problem)}"

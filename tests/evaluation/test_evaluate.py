@@ -13,7 +13,7 @@ from spamscore.evaluation.index_file import from_index
 from spamscore.evaluation.trials import replay_trials, run_trials
 from spamscore.fit import from_lessons
 from spamscore.fit.methods import METHODS
-from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lesson import Basis, Label, Lesson, Step
 
 HOSTILE = "<script>alert(1)</script><img src=x> \x1b[2J [bold]winner"
 
@@ -62,9 +62,10 @@ def test_the_replay_scores_exactly_as_training_and_delivery_do(tmp_path, monkeyp
 
     assert [len(trial.learned) for trial in trials] == [40, 65, 90]
     for trial, bits in zip(trials, found, strict=True):
-        paths = {"spam": [], "ham": []}
+        paths = {label: tmp_path / label for label in ("spam", "ham")}
         for row in trial.learned:
-            paths[messages[row][0]].append(tmp_path / f"data/{row}")
+            paths[messages[row][0]].mkdir(exist_ok=True)
+            shutil.copy2(tmp_path / f"data/{row}", paths[messages[row][0]])
         train(**paths, home=home, method=method)
         delivered = [Classifier(home).tally(messages[row][1]) for row in trial.scored]
         assert bits.tolist() == [tally.bits for tally in delivered]
@@ -72,8 +73,8 @@ def test_the_replay_scores_exactly_as_training_and_delivery_do(tmp_path, monkeyp
 
 
 def test_the_work_of_a_replay_grows_no_faster_than_the_mail():
-    blank = Lesson(*[0] * len(Lesson._fields))
-    trials = replay_trials([blank._replace(label="spam"), blank._replace(label="ham")] * 100_000)
+    pair = [Lesson("", steps=(Step(1, label, Basis.FILED),)) for label in Label]
+    trials = replay_trials(pair * 100_000)
     assert sum(len(trial.learned) for trial in trials) < 10 * 200_000
     assert [row for trial in trials for row in trial.scored] == list(range(40, 200_000))
 

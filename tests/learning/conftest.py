@@ -1,5 +1,6 @@
 import os
 import shutil
+import time
 from itertools import count
 from pathlib import Path
 
@@ -19,11 +20,33 @@ class Mail:
     def scan(self, *options):
         return self.command.json("train", self.path, *options)
 
-    def put(self, folder, raw, flags="S"):
+    def cron(self):
+        """A rescan without a process of its own, for the tests that make many."""
+        return spamscore.train(self.path, home=self.command.home)
+
+    def put(self, folder, raw, flags="S", *, days_old=0):
+        """With `flags=None` it is delivered to new/."""
         maildir(self.path / folder)
-        file = self.path / folder / "cur" / f"9{next(self._numbers):04}.added:2,{flags}"
+        name = f"9{next(self._numbers):04}.added"
+        file = self.path / folder / (f"new/{name}" if flags is None else f"cur/{name}:2,{flags}")
         file.write_bytes(raw)
+        self.age(file, days_old)
         return file
+
+    def age(self, file, days):
+        os.utime(file, (time.time() - days * 86400,) * 2)
+
+    def flag(self, file, flags):
+        return file.rename(
+            file.parent.with_name("cur") / f"{file.name.partition(':')[0]}:2,{flags}"
+        )
+
+    def counts(self):
+        found = spamscore.status(self.command.home)
+        return {"spam": found.spam, "ham": found.ham}
+
+    def is_told(self, raw):
+        return spamscore.explain(raw, self.command.home).lesson.is_told
 
     def first(self, folder):
         return min((self.path / folder / "cur").iterdir())

@@ -58,9 +58,9 @@ def test_a_damaged_or_newer_backup_is_refused_with_nothing_changed(mail, tmp_pat
         ("damaged", packed[:-3]),
         ("damaged", packed[:900] + bytes([packed[900] ^ 1]) + packed[901:]),
         ("damaged", gzip.compress(b"".join(text.splitlines(True)[:-1]))),
-        ("damaged", gzip.compress(text.replace(b'"label": "ham"', b'"label": null'))),
+        ("damaged", gzip.compress(text.replace(b'"sender_address": "', b'"origin": 7, "x": "'))),
         ("no backup", UNSEEN_SPAM),
-        ("newer", gzip.compress(text.replace(b'backup": 1', b'backup": 99'))),
+        ("newer", gzip.compress(text.replace(b'backup": 2', b'backup": 99'))),
     ]:
         (tmp_path / "bad").write_bytes(data)
         done = mail.command.run("restore", "--force", tmp_path / "bad", code=1)

@@ -9,12 +9,11 @@ from contextlib import closing
 from itertools import count
 
 import pytest
-from support import UNSEEN_SPAM, Spamscore, made_up, maildir
+from support import SAMPLE, UNSEEN_SPAM, Spamscore, made_up, maildir
 
 import spamscore
-from spamscore.files import Lock
+from spamscore.files.lock import Lock
 from spamscore.home import Home
-from spamscore.learn.crowd import Learner
 from spamscore.lessons.sqlite import SqliteStore
 
 
@@ -103,7 +102,7 @@ def test_a_crowd_of_learners_all_land_and_share_a_few_refits(mail, hooked, tmp_p
     files = maildir(tmp_path / "dragged", [made_up("spam", number) for number in range(100, 130)])
     environment = hooked(LOG_EVENTS=tmp_path / "log")
     learners = []
-    with Lock(Home(mail.command.home).lock("queue")):  # so that they start as one
+    with Lock(Home(mail.command.home).lock("head-of-queue")):  # so that they start as one
         for file in [*files, os.devnull]:
             with open(file) as message:
                 argv = mail.command.argv("train", "--quiet", "--spam", "-")
@@ -111,22 +110,15 @@ def test_a_crowd_of_learners_all_land_and_share_a_few_refits(mail, hooked, tmp_p
     assert [learner.wait(300) for learner in learners] == [0] * 30 + [1]
     assert json.loads(model(mail.command.home))["spam"] == 45
     events = (tmp_path / "log").read_text().splitlines()
-    assert 1 <= events.count(f"os.rename {mail.command.home}/model.json") <= 3
+    assert 1 <= events.count("os.rename model.json") <= 3
     assert events.count("import numpy") <= 3
 
 
-def test_an_idle_rescan_refits_for_a_learner_that_left_it_the_job(mail):
-    maildir(mail.path, [made_up("ham", number) for number in range(100, 2100)])
-    spamscore.train([mail.path], home=mail.command.home)
-
-    class Overtaken(Learner):
-        def leave(self):
-            report = mail.command.json("train", "--spam", "-", stdin=made_up("spam", 50))
-            assert (report["learned"], report["spam"]) == (1, None)
-            return super().leave()
-
-    home = Home(mail.command.home)
-    assert spamscore.train([mail.path], home=home, learner=Overtaken(home)).header["spam"] == 16
+def test_a_rescan_fits_the_lesson_of_a_learner_that_left_the_refit_to_another(mail):
+    with Lock(Home(mail.command.home).lock("next-refit")):
+        report = mail.command.json("train", "--spam", "-", stdin=made_up("spam", 50))
+    assert (report["learned"], report["spam"]) == (1, None)
+    assert mail.scan()["spam"] == 16
 
 
 @pytest.mark.parametrize("damaged", ["model.json", "cache/*"])
@@ -169,13 +161,14 @@ def test_another_tokenizers_lessons_are_reread_if_their_mail_exists_and_else_kep
         assert [words for _, words in store.words(store.lessons())].count(b"olden") == 1
 
 
-def test_a_model_without_lessons_is_kept_aside_by_the_first_training(mail, tmp_path):
+def test_a_model_without_lessons_is_set_aside_by_a_training_that_can_replace_it(mail, tmp_path):
     home = tmp_path / "copied"
     home.mkdir()
     shutil.copy(mail.command.home / "model.json", home)
-    done = Spamscore(home).run("train", "--spam", mail.first(".Junk"))
+    done = Spamscore(home).run("train", SAMPLE)
     assert b"model-before-training.json" in done.stderr
     assert (home / "model-before-training.json").read_bytes() == model(mail.command.home)
+    assert json.loads(model(home))["spam"] == 42
 
 
 def test_all_files_are_private_whatever_the_umask(mail, tmp_path):

@@ -18,6 +18,18 @@ def test_an_idle_rescan_reports_what_a_full_one_does(fresh, tmp_path):
     assert (idle["known"], idle["skipped"]) == (30, 2)
 
 
+def test_an_idle_rescan_reads_nothing_of_what_is_in_each_file(mail, hooked, tmp_path):
+    def opens_the_scan_cache():
+        (log := tmp_path / "log").unlink(missing_ok=True)
+        mail.command.run("train", mail.path, env=hooked(LOG_EVENTS=log))
+        return "cache/scan-" in log.read_text()
+
+    assert not opens_the_scan_cache()
+    mail.flag(mail.first(""), "")
+    assert opens_the_scan_cache()
+    assert not opens_the_scan_cache()
+
+
 def test_an_idle_rescan_notices_a_forgotten_lesson_and_a_lost_model(fresh, tmp_path):
     mail = account(tmp_path / "mail")
     fresh.run("train", mail)

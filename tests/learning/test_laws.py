@@ -52,16 +52,16 @@ def test_undoing_any_runs_equals_never_making_them(seed, tmp_path):
 
 
 @seeded
-def test_after_any_moves_a_lesson_has_the_label_of_its_last_teaching_folder(seed, tmp_path):
+def test_after_any_moves_a_label_is_that_of_the_last_teaching_folder_or_none(seed, tmp_path):
     chance = random.Random(seed)
     labels = {"": "ham", ".Archive": "ham", ".Junk": "spam", ".Trash": None}
     top, home = tmp_path / "Maildir", tmp_path / "home"
     for folder in labels:
         maildir(top / folder)
     messages = [made_up(chance.choice(("spam", "ham")), number) for number in range(30)]
-    files, folders, expected = {}, {}, {}
+    files, folders, expected, moved = {}, {}, {}, set()
     for step in range(6):
-        for number in chance.sample(range(30), 12):
+        for number in chance.sample(range(30), 12 if step == 0 else 6):
             folders[number] = chance.choice(list(labels))
             file = top / folders[number] / "cur" / f"{number}.{chance.randrange(2)}:2,S"
             if number in files and chance.random() < 0.5:
@@ -75,6 +75,10 @@ def test_after_any_moves_a_lesson_has_the_label_of_its_last_teaching_folder(seed
         report = spamscore.train([top], home=home).as_json()
         counts = ("learned", "relabelled", "known", "waiting", "skipped")
         assert sum(report[name] for name in counts) == len(files)
+        moved |= {n for n in expected if labels[folders[n]] not in (None, expected[n])}
         expected |= {number: labels[at] for number, at in folders.items() if labels[at]}
     for number, raw in enumerate(messages):
-        assert spamscore.explain(raw, home).as_json()["learned"] == expected.get(number)
+        learned = spamscore.explain(raw, home).as_json()["learned"]
+        is_certain = number in moved or expected.get(number) == "spam"
+        assert learned == expected.get(number) or (learned is None and not is_certain)
+    assert moved

@@ -1,6 +1,4 @@
-import os
 import shutil
-import time
 
 import pytest
 from support import made_up
@@ -29,8 +27,8 @@ def test_copies_of_a_message_are_one_lesson(mail):
 
 def test_messages_that_share_a_message_id_or_have_none_are_distinct(mail):
     for text in ("one", "two"):
-        mail.put("", made_up("ham", 0, text=text))
-        mail.put("", f"Subject: no id\n\n{text}\n".encode())
+        mail.put(".Junk", made_up("spam", 0, text=text))
+        mail.put(".Junk", f"Subject: no id\n\n{text}\n".encode())
     assert mail.scan()["learned"] == 4
 
 
@@ -44,7 +42,7 @@ def test_a_move_relabels_both_ways_and_shows_the_scores(mail):
     assert mail.label(made_up("ham", 0)) == "ham"
 
 
-def test_trashing_expiring_and_emptying_junk_change_nothing(mail):
+def test_trashing_old_mail_and_emptying_junk_change_nothing(mail):
     model = (mail.command.home / "model.json").read_bytes()
     mail.move(mail.first(".Junk"), ".Trash")
     mail.move(mail.first(""), ".Trash")
@@ -61,29 +59,10 @@ def test_a_move_by_copy_and_deleted_flag_counts_at_once(mail):
     assert mail.scan()["relabelled_as"] == {"spam": 1, "ham": 0}
 
 
-def test_a_message_in_both_is_reported_and_does_not_flip(mail):
-    old, new = mail.first(""), made_up("ham", 70)
-    copy = mail.put(".Junk", old.read_bytes())
-    mail.put("", new)
-    mail.put(".Junk", new)
-    for _ in range(2):
-        report = mail.scan()
-        assert (report["run"], len(report["problems"])) == (None, 2)
-        assert any(str(old) in line and str(copy) in line for line in report["problems"])
-    assert (mail.label(old.read_bytes()), mail.label(new)) == ("ham", None)
-    old.unlink()
-    assert mail.scan()["relabelled_as"]["spam"] == 1
-
-
-@pytest.mark.parametrize("piped", [False, True])
-def test_an_explicit_label_outranks_scans_until_the_message_moves(mail, piped):
-    file = mail.first("")
-    raw = file.read_bytes()
-    mail.command.run("train", "--spam", "-" if piped else file, stdin=raw)
-    file = file.rename(f"{file}F")
-    assert (mail.scan()["run"], mail.label(raw)) == (None, "spam")
-    mail.move(file, ".Archive")
-    assert (mail.scan()["relabelled"], mail.label(raw)) == (1, "ham")
+def test_subjects_that_differ_only_in_spaces_are_distinct_but_a_refolded_one_is_not(mail):
+    for subject in ("the rapist", "therapist", "the\n rapist"):
+        mail.put(".Junk", f"Subject: {subject}\n\nthe same text\n".encode())
+    assert mail.scan()["learned"] == 2
 
 
 @pytest.mark.parametrize(("moved_first", "label"), [(True, "ham"), (False, "spam")])
@@ -96,25 +75,6 @@ def test_between_two_scans_the_later_of_a_move_and_a_label_wins(mail, moved_firs
         mail.move(file, ".Junk")
     mail.scan()
     assert mail.label(raw) == label
-
-
-def test_our_own_unreviewed_verdicts_wait_and_all_else_is_learned(mail):
-    waiting = [("spam", ".Junk"), ("ham", ""), ("unsure", "")]
-    moved = [("spam", ""), ("ham", ".Junk"), ("unsure", ".Junk"), ("ham", ".Archive")]
-    files = [
-        mail.put(folder, stamped(verdict, number), flags="")
-        for number, (verdict, folder) in enumerate(waiting + moved, 50)
-    ]
-    mail.put(".Junk", made_up("spam", 80), flags="")
-    report = mail.scan()
-    assert (report["waiting"], report["learned"]) == (3, 5)
-    assert [mail.label(file.read_bytes()) for file in files[:3]] == [None] * 3
-
-    files[0].rename(f"{files[0]}S")
-    for file, days in ((files[1], 7.1), (files[2], 6.9)):
-        os.utime(file, (time.time() - days * 86400,) * 2)
-    report = mail.scan()
-    assert (report["waiting"], report["learned_as"]) == (1, {"spam": 1, "ham": 1})
 
 
 def test_the_report_accounts_for_every_file_and_quiet_prints_only_new_problems(mail):

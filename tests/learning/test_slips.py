@@ -8,9 +8,13 @@ def mbox(path, label, numbers):
     return path
 
 
-def test_a_second_path_after_spam_is_not_taken_for_an_inbox(fresh, tmp_path):
-    old, new = (mbox(tmp_path / f"junk-{n}", "spam", [n, n + 1]) for n in (10, 20))
-    assert b"repeat --spam" in fresh.run("train", "--spam", old, new, code=1).stderr
+@pytest.mark.parametrize("option", ["--spam", "--unlabelled"])
+def test_a_second_path_after_an_option_is_not_taken_for_an_inbox(fresh, tmp_path, option):
+    old, new = (mbox(tmp_path / f"heap-{n}", "spam", [n, n + 1]) for n in (10, 20))
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    maildir(elsewhere, [made_up("spam", 30)])
+    for arguments in ([option, old, new], [f"{option}={old}", new], [option, old, elsewhere]):
+        assert f"repeat {option}" in fresh.run("train", *arguments, code=1).stderr.decode()
     assert fresh.json("status")["ham"] == 0
     assert fresh.json("train", "--spam", old, account(tmp_path / "mail", 5))["learned"] == 12
 
@@ -26,9 +30,9 @@ def test_one_message_of_an_mbox_can_be_named_to_any_command(trained, tmp_path):
 
 @pytest.mark.parametrize(
     ("verdict", "piped", "folder", "label"),
-    [("ham", "ham", ".Junk", "spam"), ("spam", "spam", "", "ham"), ("ham", "spam", "", "spam")],
+    [("ham", "ham", ".Junk", "spam"), ("spam", "spam", "", "spam"), ("ham", "spam", "", "spam")],
 )
-def test_a_piped_label_yields_only_to_a_move_from_where_the_verdict_filed_it(
+def test_a_piped_label_yields_only_to_a_move_into_junk_against_its_stamp(
     fresh, tmp_path, verdict, piped, folder, label
 ):
     raw = made_up("ham", 99, headers=f"X-Spamscore-Verdict: {verdict}; bits=+0.0\n")

@@ -4,12 +4,6 @@ from spamscore.mail.read import read_message
 from spamscore.words import words_of
 
 
-@pytest.fixture(params=[b"\n", b"\r\n"], ids=["LF", "CRLF"])
-def ended(request):
-    """Gives text or bytes the line ends under test."""
-    return lambda raw: (raw.encode() if isinstance(raw, str) else raw).replace(b"\n", request.param)
-
-
 @pytest.fixture
 def words(ended):
     """The words of a made-up message with this body, in the line ends under test."""

@@ -54,15 +54,17 @@ def test_a_hostile_message_passes_whole_and_scored_within_a_gibibyte(sample_home
     assert is_whole and not done.stderr
 
 
-def test_train_skips_a_message_past_a_limit_and_says_which(trained, tmp_path):
+def test_a_message_past_a_limit_is_learned_as_it_is_scored(trained, tmp_path):
     (tmp_path / "box").mkdir()
     for number, make in enumerate(PAST_A_LIMIT.values()):
         (tmp_path / f"box/{number}.eml").write_bytes(make()[: 65 * MIB])
-    (tmp_path / "box/fine.eml").write_bytes(HEAD + b"\nbeans\n")
-    lessons = trained.json("status")["spam"]
-    done = trained.run("train", "--spam", tmp_path / "box")
-    assert [why for why in PAST_A_LIMIT if why not in (done.stdout + done.stderr).decode()] == []
-    assert trained.json("status")["spam"] == lessons + 1
+    raw = HTML + b"<p>xylophonic</p><!-- " + b"<" * 25_600 + b" -->"
+    (tmp_path / "box/comment.eml").write_bytes(raw)
+    assert trained.json("train", "--spam", tmp_path / "box")["learned"] == len(PAST_A_LIMIT) + 1
+    found = trained.json("explain", stdin=raw)
+    assert "HTML tags" in found["notes"][0]
+    assert all(row["spam"] for row in found["words"])
+    assert "xylophonic" in [row["word"] for row in found["words"]]
 
 
 @pytest.mark.parametrize(

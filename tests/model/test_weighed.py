@@ -8,7 +8,7 @@ from support import UNSEEN_HAM, UNSEEN_SPAM, Spamscore, made_up, maildir
 from spamscore.fit import from_lessons
 from spamscore.fit.calibration import calibrate
 from spamscore.fit.methods import weighed
-from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lesson import Basis, Label, Lesson, Step
 from spamscore.model.tally import Tally
 from spamscore.stats.presence import Presence
 
@@ -80,11 +80,12 @@ def test_hidden_text_earns_no_ham_credit_even_when_only_ham_has_it(tmp_path):
 
 
 def test_old_lessons_leave_the_fit_but_corrections_and_the_rarer_class_stay():
-    blank = Lesson("", "", "", False, False, "", 0, True, 1, *[""] * 6)
-    lessons = [blank._replace(identity="correction", label="ham", correction=True)]
-    lessons += [blank._replace(identity="spam", label="spam")]
+    def lesson(identity, label, basis=Basis.FILED, arrived=0):
+        return Lesson(identity, steps=(Step(1, label, basis),), arrived=arrived, dated=True)
+
+    lessons = [lesson("correction", Label.HAM, Basis.MOVED), lesson("spam", Label.SPAM)]
     count = from_lessons.NEWEST_OF_A_CLASS + 10
-    lessons += [blank._replace(identity=str(n), label="ham", arrived=n) for n in range(1, count)]
+    lessons += [lesson(str(n), Label.HAM, arrived=n) for n in range(1, count)]
     kept = {lesson.identity for lesson in from_lessons.lessons_in_fit(lessons)}
     assert {"correction", "spam", str(count - 1)} <= kept
     assert "1" not in kept

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from daemons import read_all, request, serving
 from support import UNSEEN_SPAM, Spamscore, account, made_up
 
-from spamscore.files import Lock
+from spamscore.files.lock import Lock
 
 MESSAGE = made_up("spam", 1)
 

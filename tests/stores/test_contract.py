@@ -10,9 +10,11 @@ from support import account, made_up
 from spamscore.config.settings import Config
 from spamscore.errors import NewerFormat
 from spamscore.home import Home
-from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Step
 from spamscore.lessons.open_store import open_store
-from spamscore.lessons.store import FORMAT
+from spamscore.lessons.store import FORMAT, Update
+from spamscore.mail.authentication import ServerReport
+from spamscore.mailboxes.roles import Role
 
 
 @pytest.fixture(params=["sqlite", "redis"])
@@ -25,14 +27,22 @@ def opened(command):
     return open_store(home, Config(home.config), create=True)
 
 
-def lesson(identity, label="spam"):
-    blank = Lesson(identity, *[""] * (len(Lesson._fields) - 1)).forgotten()
-    return blank.taught(label, 1)._replace(tokenizer=1, arrived=1e9 + 0.1, subject='é\n"垃圾')
+def lesson(identity, label=Label.SPAM):
+    return Lesson(
+        identity,
+        steps=(Step(1, None, Basis.UNLABELLED), Step(2, label, Basis.MOVED)),
+        places=(Place("/mail/é\n", Role.HAM, is_gone=True), Place("/mail/.Junk", role=None)),
+        delivered_to=Role.SPAM,
+        tokenizer=1,
+        arrived=1e9 + 0.1,
+        subject='é\n"垃圾',
+        reports=(ServerReport("mx", hops=1, is_receiver=True, results={"spf": "pass"}),),
+    )
 
 
 def write(command, *contents, **options):
     with opened(command) as store, store.locked():
-        store.write(*contents, **options)
+        store.write(Update(*contents, **options))
 
 
 def contents(command):
@@ -55,14 +65,21 @@ def test_what_is_written_is_read_back(command):
 
 def test_relabelling_keeps_the_words_and_forgetting_drops_them(command):
     write(command, [lesson("a"), lesson("b")], {"a": b"x", "b": b"y"}, {"one": "1"})
-    changed = {"a": lesson("a", "ham"), "b": lesson("b").forgotten()}
+    changed = {"a": lesson("a", Label.HAM), "b": lesson("b").forgotten()}
     write(command, changed.values(), {}, {"two": "2"})
     assert contents(command) == (changed, {"a": b"x"}, {"one": "1", "two": "2"})
 
 
-def test_clear_leaves_only_what_is_written_with_it(command):
+def test_nothing_is_left_of_what_is_removed(command):
+    write(command, [lesson("a"), lesson("b")], {"a": b"x", "b": b"y"})
+    write(command, removed=["a"])
+    with opened(command) as store:
+        assert (list(store.lessons()), dict(store.words(["a", "b"]))) == (["b"], {"b": b"y"})
+
+
+def test_replacing_all_leaves_only_what_is_written_with_it(command):
     write(command, [lesson("a")], {"a": b"x"}, {"one": "1"})
-    write(command, [lesson("b")], {"b": b"y"}, {}, clear=True)
+    write(command, [lesson("b")], {"b": b"y"}, {}, replaces_all=True)
     assert contents(command) == ({"b": lesson("b")}, {"b": b"y"}, {})
     with opened(command) as store:
         assert list(store.words(["a"])) == []
@@ -71,17 +88,17 @@ def test_clear_leaves_only_what_is_written_with_it(command):
 def test_a_fault_inside_the_lock_writes_nothing(command):
     with opened(command) as store:
         with pytest.raises(KeyError), store.locked():
-            store.write([lesson("a")], {"a": b"x"}, {"one": "1"})
+            store.write(Update([lesson("a")], {"a": b"x"}, {"one": "1"}))
             raise KeyError
         with store.locked():
-            store.write([], {}, {"two": "2"})
+            store.write(Update(notes={"two": "2"}))
     assert contents(command) == ({}, {}, {"two": "2"})
 
 
 def test_writers_take_turns(command):
     def count(_):
         with opened(command) as store, store.locked():
-            store.write([], {}, {"count": str(int(store.notes().get("count", 0)) + 1)})
+            store.write(Update(notes={"count": str(int(store.notes().get("count", 0)) + 1)}))
 
     with ThreadPoolExecutor(5) as pool:
         list(pool.map(count, range(25)))

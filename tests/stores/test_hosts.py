@@ -12,6 +12,7 @@ from support import SAMPLE, UNSEEN_SPAM, Spamscore, account, made_up, maildir
 from spamscore.errors import NotStored
 from spamscore.lessons import redis as redis_store
 from spamscore.lessons.redis import RedisStore
+from spamscore.lessons.store import Update
 
 
 def model(command):
@@ -80,7 +81,7 @@ def test_a_write_that_redis_dies_in_is_whole_or_absent(redis_server):
 
     def write():
         with store.locked():
-            store.write([], words, {"written": "yes"})
+            store.write(Update(words=words, notes={"written": "yes"}))
 
     def is_in_transaction():
         return any(int(client["multi"]) > 100 for client in redis_server.client.client_list())
@@ -100,10 +101,10 @@ def test_a_write_that_redis_dies_in_is_whole_or_absent(redis_server):
 def test_a_stalled_writer_cannot_overwrite_the_one_that_took_its_place(redis_server):
     stalled, rival = RedisStore(redis_server.address), RedisStore(redis_server.address)
     with pytest.raises(NotStored, match="another host wrote"), stalled.locked():
-        stalled.write([], {}, {"by": "stalled"})
+        stalled.write(Update(notes={"by": "stalled"}))
         redis_server.client.delete("spamscore:writing")
         with rival.locked():
-            rival.write([], {}, {"by": "rival"})
+            rival.write(Update(notes={"by": "rival"}))
     assert stalled.notes() == {"by": "rival"}
 
 
@@ -166,3 +167,45 @@ def test_a_wrong_address_gets_one_line_without_the_password(redis_server, tmp_pa
     done = command.run("train", "--spam", "-", stdin=UNSEEN_SPAM, code=code)
     assert len(done.stderr.splitlines()) == 1
     assert b"hunter2" not in done.stderr + done.stdout + command.run("status", code=None).stdout
+
+
+def test_a_redis_that_comes_back_empty_leaves_working_models_alone(host, redis_server, tmp_path):
+    one, other, new = host("one"), host("other"), host("new")
+    one.run("train", SAMPLE)
+    other.run("train")
+    working = model(one)
+    redis_server.client.flushall()
+
+    done = one.run("train", "--spam", "-", stdin=UNSEEN_SPAM)
+    assert b"lessons are not here" in done.stderr
+    maildir(tmp_path / "ham", [made_up("ham", number) for number in range(200)])
+    new.run("train", "--ham", tmp_path / "ham")  # it has no model, and publishes one
+    for command in (one, other):
+        command.run("train")
+        assert model(command) == working
+        assert "lessons are not here" in command.text("status")
+
+    one.run("train", SAMPLE)
+    other.run("train")
+    assert json.loads(model(one))["spam"] == json.loads(model(other))["spam"] == 43
+    assert (one.home / "model-before-training.json").read_bytes() == working
+
+
+def test_other_hosts_follow_the_restoring_of_a_smaller_backup(host, fresh, tmp_path):
+    one, other = host("one"), host("other")
+    one.run("train", SAMPLE)
+    other.run("train")
+    fresh.run("train", account(tmp_path / "mail"))
+    fresh.run("backup", tmp_path / "saved")
+    one.run("restore", "--force", tmp_path / "saved")
+    other.run("train")
+    assert model(one) == model(other) == model(fresh)
+
+
+def test_status_advises_no_restore_when_redis_is_merely_down(host, redis_server):
+    command = host("one")
+    command.run("train", SAMPLE)
+    redis_server.kill()
+    found = command.json("status")
+    assert (found["spam"], len(found["problems"])) == (42, 1)
+    assert "restore" not in found["problems"][0]

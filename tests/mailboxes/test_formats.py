@@ -12,6 +12,7 @@ from support import Spamscore, made_up, maildir
 
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
+from spamscore.mailboxes.mailbox import VANISHED
 from spamscore.mailboxes.sources import files_at, map_messages
 from spamscore.words import words_of
 
@@ -46,7 +47,7 @@ def reading(raw):
 
 
 def assert_holds_the_messages(path):
-    found = map_messages(lambda stored: stored.problem or reading(stored.raw), files_at([path]))
+    found = map_messages(lambda each: each.fault or reading(each.raw), files_at([path]))
     assert list(found) == [reading(raw) for raw in MESSAGES]
 
 
@@ -133,7 +134,7 @@ def test_a_file_that_vanishes_is_reported_and_the_rest_are_read(tmp_path):
     gone, *_ = maildir(tmp_path, MESSAGES)
     files = files_at([tmp_path])
     gone.unlink()
-    assert list(map_messages(lambda stored: stored.problem, files)) == ["vanished", "", ""]
+    assert list(map_messages(lambda each: each.fault, files)) == [VANISHED, None, None]
 
 
 def test_files_that_are_not_mail_are_reported_and_never_learned(trained, tmp_path):
@@ -160,4 +161,4 @@ def test_files_that_are_not_mail_are_reported_and_never_learned(trained, tmp_pat
 def test_an_mbox_with_bare_cr_line_ends_is_reported_and_not_read_as_one_message(tmp_path):
     mbox = b"\n".join(map(MBOXES["mboxrd"], MESSAGES)).replace(b"\n", b"\r")
     files = files_at([write(tmp_path / "mbox", mbox)])
-    assert list(map_messages(lambda stored: "bare CR" in stored.problem, files)) == [True]
+    assert list(map_messages(lambda each: "bare CR" in each.fault.reason, files)) == [True]

@@ -1,0 +1,1 @@
+"""Private files, replaced whole or not at all, and locks between processes."""

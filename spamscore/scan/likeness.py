@@ -1,0 +1,66 @@
+"""Whether a heap of mail reads like spam, judged by the lessons outside it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import islice
+
+from spamscore.lessons.lesson import Label, Lesson
+from spamscore.scan.habits import is_spread_out
+
+WordsOf = Callable[[Collection[str]], Mapping[str, bytes]]  # by identity, where there are any
+
+# Enough to tell a third from two thirds. Identities are digests, so the first are a fair sample.
+_SAMPLE = 60
+_LESSONS_OF_A_CLASS = 300
+_FEWEST_OF_A_CLASS = 5
+
+
+class Likeness:
+    def __init__(
+        self, labels: Mapping[str, Label], spammers: Mapping[str, str], words: WordsOf
+    ) -> None:
+        """`labels` has every lesson's, and `spammers` each spam's sender, both by identity."""
+        self._spammers = spammers
+        self._words = words
+        self._by_label = {
+            label: sorted(identity for identity in labels if labels[identity] == label)
+            for label in Label
+        }
+
+    def like_spam(self, heap: Sequence[Lesson], apart_from: Collection[str]) -> float | None:
+        """The share of `heap`, judged without the lessons `apart_from`. None if too few remain."""
+        spam, ham = (
+            list(islice((each for each in known if each not in apart_from), _LESSONS_OF_A_CLASS))
+            for known in (self._by_label[Label.SPAM], self._by_label[Label.HAM])
+        )
+        if min(len(spam), len(ham)) < _FEWEST_OF_A_CLASS:
+            return None
+        sample = sorted(heap, key=lambda lesson: lesson.identity)[:_SAMPLE]
+        steady = self._steady_senders(heap, apart_from)
+        asked = [lesson.identity for lesson in sample if lesson.sender_address not in steady]
+        return self._count_like_spam(asked, spam=spam, ham=ham) / len(sample) if asked else 0.0
+
+    def _steady_senders(self, heap: Sequence[Lesson], apart_from: Collection[str]) -> set[str]:
+        """Newsletters read like spam beside personal mail, but they keep one address for weeks."""
+        by_sender: dict[str, list[Lesson]] = defaultdict(list)
+        for lesson in heap:
+            by_sender[lesson.sender_address].append(lesson)
+        spammers = {sender for key, sender in self._spammers.items() if key not in apart_from}
+        return {
+            each for each in by_sender.keys() - spammers - {""} if is_spread_out(by_sender[each])
+        }
+
+    def _count_like_spam(self, asked: list[str], *, spam: list[str], ham: list[str]) -> int:
+        import numpy as np
+
+        from spamscore.fit.likeness import reads_like_spam
+        from spamscore.stats.presence import Presence
+
+        everyone = [*spam, *ham, *asked]
+        words = self._words(everyone)
+        presence = Presence.of(words.get(each, b"").decode().split("\n") for each in everyone)
+        lessons, others = np.split(np.arange(len(everyone)), [len(spam) + len(ham)])
+        found = reads_like_spam(presence.take(lessons), lessons < len(spam), presence.take(others))
+        return 0 if found is None else int(found.sum())
