@@ -11,7 +11,7 @@ from spamscore.home import HomeLike
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.lookup import lesson_json, with_message_id
 from spamscore.lessons.open_store import open_store
-from spamscore.mail.identity import identity_of
+from spamscore.mail.identity import digest_in, identity_of
 from spamscore.mail.read import read_message
 from spamscore.mail.stamp import VERDICT, read_stamp
 from spamscore.mailboxes.sources import one_message
@@ -48,7 +48,8 @@ def explain(raw: bytes, home: HomeLike = None) -> Explanation:
     identity, lesson = identity_of(message), None
     try:
         with open_store(classifier.home, classifier.config) as store:
-            lesson = store.lessons([identity]).get(identity)
+            found = store.lessons([identity, digest_in(identity)])
+            lesson = found.get(identity) or found.get(digest_in(identity))
     except SpamscoreError as error:
         notes.append(f"cannot tell whether it was learned: {error}")
     stamp = message.header(VERDICT.lower()) or (lesson.stamp if lesson else "")
