@@ -75,7 +75,7 @@ def main(command):
         (home := Path(scratch, "redis")).mkdir()
         (home / "config.toml").write_text(f'store = "{server.address}"\n')
         write_home(command, home)
-        for key in server.client.keys():
+        for key in server.client.scan_iter():
             keep(f"redis-{key.decode().partition(':')[2]}", server.client.dump(key))
 
 

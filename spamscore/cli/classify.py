@@ -12,7 +12,7 @@ from spamscore.cli.mistakes import complain_of_settings
 from spamscore.cli.options import complain, home_option, json_option
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home
-from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.sources import one_message
 from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier

@@ -5,7 +5,7 @@ import click
 from spamscore.cli.mistakes import complain_of_settings
 from spamscore.cli.options import home_option, json_option, print_json
 from spamscore.home import Home
-from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.sources import one_message
 from spamscore.reports.explanation import explain, explain_message_id
 

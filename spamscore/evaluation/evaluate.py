@@ -10,7 +10,7 @@ import numpy as np
 
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
-from spamscore.evaluation.index_file import from_index, is_index
+from spamscore.evaluation.corpus_list import from_corpus_list, is_corpus_list
 from spamscore.evaluation.labelled import LabelledMail, from_mailboxes, from_store
 from spamscore.evaluation.result import Evaluation, most_likely_misfiled, replay_of
 from spamscore.evaluation.trials import Trial, held_out_trials, replay_trials, run_trials
@@ -102,10 +102,10 @@ def _given_mail(
     config: Config,
     progress: Progress,
 ) -> LabelledMail | None:
-    if any(map(is_index, paths)):
+    if any(map(is_corpus_list, paths)):
         if len(paths) > 1 or spam or ham:
             raise SpamscoreError("an index sets the order of all the mail: give it alone")
-        return from_index(paths[0], progress)
+        return from_corpus_list(paths[0], progress)
     mailboxes = open_mailboxes(paths, config.folders, spam=spam, ham=ham)
     return from_mailboxes(mailboxes, home, config, progress) if mailboxes else None
 

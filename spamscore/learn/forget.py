@@ -18,10 +18,10 @@ from spamscore.lessons.runs import next_run, with_run
 from spamscore.lessons.store import Update
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
-from spamscore.mailboxes.local import storable
-from spamscore.mailboxes.mail_files import STANDARD_INPUT, numbered, without_flags
+from spamscore.mailboxes.addresses import STANDARD_INPUT, covers, exists, is_folder
+from spamscore.mailboxes.local import open_labelled
 from spamscore.mailboxes.mailbox import RawMessage
-from spamscore.mailboxes.sources import listings_at, map_messages
+from spamscore.mailboxes.roles import Role
 
 
 def forget(
@@ -77,23 +77,20 @@ def _identities_at(path: str) -> set[str]:
     def identity(found: RawMessage) -> str:
         return "" if found.fault else identity_of(read_message(found.raw))
 
-    if not (path == STANDARD_INPUT or os.path.exists(path) or numbered(path)):
+    if not exists(path):
         return set()
-    files = [file for listing in listings_at(path) for file in listing.files]
-    return set(map_messages(identity, files)) - {""}
+    mailbox = open_labelled(path, Role.UNLABELLED, overrides={})
+    entries = [entry for folder in mailbox.folders for entry in folder.entries]
+    return set(mailbox.read(identity, entries)) - {""}
 
 
 def _lessons_at(path: str, identities: set[str], lessons: Mapping[str, Lesson]) -> list[Lesson]:
     """Those that are at `path` now, and those last seen there whose files are gone."""
     found = [lessons[identity] for identity in identities if identity in lessons]
-    if path == STANDARD_INPUT or (identities and not os.path.isdir(path)):
+    if path == STANDARD_INPUT or (identities and not is_folder(path)):
         return found
-    names = {storable(name(path)) for name in (os.path.abspath, os.path.realpath)}
-    below = tuple(name + separator for name in names for separator in "/#")
-    files = set(map(without_flags, names))
-    for lesson in lessons.values():
-        if lesson.origin.startswith(below) or without_flags(lesson.origin) in files:
-            found.append(lesson)
+    is_covered = covers(path)
+    found += [lesson for lesson in lessons.values() if is_covered(lesson.origin)]
     if not (found or identities):
         raise SpamscoreError(f"no message or lesson at {path}: try --message-id or --run")
     return found

@@ -8,7 +8,8 @@ import stat
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spamscore.mailboxes.mail_files import STANDARD_INPUT, MailFile, is_mbox, numbered
+from spamscore.mailboxes.addresses import STANDARD_INPUT, numbered
+from spamscore.mailboxes.mail_files import MailFile, is_mbox
 from spamscore.mailboxes.roles import Role, role_of
 
 Name = tuple[str, ...]  # a folder and those above it, outermost first

@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import glob
 import marshal
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
+from typing import cast
 
 from spamscore.errors import SpamscoreError
 from spamscore.home import StrPath
 from spamscore.mailboxes import roles
 from spamscore.mailboxes.accounts import inner_accounts
+from spamscore.mailboxes.addresses import STANDARD_INPUT, exists, storable
 from spamscore.mailboxes.layout import Name, folder_name
-from spamscore.mailboxes.mail_files import (
-    STANDARD_INPUT,
-    MailFile,
-    is_mbox,
-    numbered,
-    without_flags,
-)
-from spamscore.mailboxes.mailbox import Folder, RawMessage, Result
+from spamscore.mailboxes.mail_files import MailFile, is_mbox
+from spamscore.mailboxes.mailbox import Entry, Folder, RawMessage, Result
 from spamscore.mailboxes.roles import Role
 from spamscore.mailboxes.sources import listings_at, map_messages, no_mail_in
 
@@ -42,9 +37,9 @@ class LocalMailbox:
         return sha256(marshal.dumps([self.address, listed], 2)).hexdigest()
 
     def read(
-        self, work: Callable[[RawMessage], Result], entries: Iterable[MailFile]
+        self, work: Callable[[RawMessage], Result], entries: Iterable[Entry]
     ) -> Iterator[Result]:
-        return map_messages(work, entries)
+        return map_messages(work, cast("Iterable[MailFile]", entries))
 
 
 def open_account(path: StrPath, overrides: Mapping[str, str]) -> LocalMailbox:
@@ -82,8 +77,6 @@ def open_labelled(path: StrPath, role: Role, overrides: Mapping[str, str]) -> Lo
     """All below `path` takes the role, except folders such as Junk that say otherwise."""
     real = _real_path(path)
     listings = listings_at(real)
-    if not any(listing.files for listing in listings):
-        raise no_mail_in(path)
     is_one_entry = not os.path.isdir(real)
     has_junk = any(roles.role_of(listing.name, overrides) == Role.SPAM for listing in listings)
     folders = []
@@ -111,26 +104,10 @@ def is_plainly_an_account(path: StrPath, overrides: Mapping[str, str]) -> bool:
     return any(folder.role != Role.HAM for folder in mailbox.folders)
 
 
-def folder_exists(address: str) -> bool:
-    # `storable` cannot be undone, so a folder with such a name has the benefit of the doubt.
-    return os.path.exists(address) or "\\x" in address
-
-
-def is_still_at(address: str) -> bool:
-    """Whether a message's file is where it was, under any flags."""
-    under_flags = f"{glob.escape(without_flags(address))}[:!;]2,*"
-    return os.path.exists(address) or bool(glob.glob(under_flags))
-
-
-def storable(path: str) -> str:
-    """A path as valid text, whatever bytes its name has."""
-    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
-
-
 def _real_path(path: StrPath) -> str:
     """So that a folder is the same whichever way it was named. Files keep their own names."""
     path = os.fspath(path)
-    if path == STANDARD_INPUT or not (os.path.exists(path) or numbered(path)):
+    if path == STANDARD_INPUT or not exists(path):
         return path
     return os.path.realpath(path) if os.path.isdir(path) else os.path.abspath(path)
 

@@ -11,14 +11,12 @@ from typing import IO, NamedTuple, cast
 
 from spamscore.mail.framing import BYTE_ORDER_MARK
 from spamscore.mail.limits import MESSAGE_BYTES
+from spamscore.mailboxes.addresses import MAILDIR_FLAGS, STANDARD_INPUT, numbered
 from spamscore.mailboxes.compression import Unreadable, decompressed
 from spamscore.mailboxes.flags import Flags, maildir_flags
 from spamscore.mailboxes.mailbox import VANISHED, Fault, RawMessage
 from spamscore.mailboxes.mbox import split_mbox
 
-STANDARD_INPUT = "-"
-
-_FLAGS = re.compile(r"[:!;]2,([A-Za-z]*)$")
 _KNOWN_HEADER = re.compile(
     rb"(?i)(?:^|[\r\n])(?:\xef\xbb\xbf)?(?:from|to|subject|date|received|message-id|return-path"
     rb"|mime-version|content-type|delivered-to|sender|reply-to|cc)[ \t]*:"
@@ -43,7 +41,7 @@ class MailFile(NamedTuple):
 
     @property
     def flags(self) -> Flags:
-        found = _FLAGS.search(self.address, max(0, len(self.address) - _LONGEST_FLAGS))
+        found = MAILDIR_FLAGS.search(self.address, max(0, len(self.address) - _LONGEST_FLAGS))
         is_in_new = self.address.rpartition("/")[0].endswith("/new")
         return maildir_flags(found[1] if found else "", is_in_new=is_in_new)
 
@@ -56,20 +54,6 @@ class MailFile(NamedTuple):
         """The name is there because inodes are reused; its flags are not, because they change."""
         name = self.address.rpartition("/")[2].partition("2,")[0].rstrip(":!;")
         return f"{self.inode} {self.size} {self.delivered.hex()} {name}"
-
-
-def numbered(path: str) -> tuple[str, int] | None:
-    """The mbox and the number, if the path names one of its messages as `located` does."""
-    mbox, _, number = path.rpartition("#")
-    is_number = number.isdecimal() and len(number) < 10
-    if is_number and not os.path.exists(path) and os.path.isfile(mbox):
-        return mbox, int(number)
-    return None
-
-
-def without_flags(path: str) -> str:
-    """A path that stays the same when a maildir message is read or flagged."""
-    return _FLAGS.sub("", path).replace("/new/", "/cur/")
 
 
 def read_file(file: MailFile) -> Iterator[RawMessage]:

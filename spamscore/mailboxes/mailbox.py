@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
+from spamscore.mailboxes.addresses import located
 from spamscore.mailboxes.flags import Flags
 from spamscore.mailboxes.roles import Role
 
@@ -88,10 +89,6 @@ class Mailbox(Protocol):
         """Differs whenever a folder, a message or a flag does."""
 
     def read(
-        self, work: Callable[[RawMessage], Result], entries: Iterable[Any]
+        self, work: Callable[[RawMessage], Result], entries: Iterable[Entry]
     ) -> Iterator[Result]:
         """`work` on each message in some of its own entries, in order, perhaps in workers."""
-
-
-def located(address: str, number: int) -> str:
-    return f"{address}#{number}" if number else address

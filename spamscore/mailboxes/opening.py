@@ -8,6 +8,7 @@ from spamscore.home import Paths, each_path
 from spamscore.mailboxes.local import open_account, open_labelled
 from spamscore.mailboxes.mailbox import Mailbox
 from spamscore.mailboxes.roles import Role, configured_role
+from spamscore.mailboxes.sources import no_mail_in
 
 
 def open_mailboxes(
@@ -20,7 +21,10 @@ def open_mailboxes(
 ) -> list[Mailbox]:
     mailboxes: list[Mailbox] = [open_account(path, overrides) for path in each_path(accounts)]
     for role, paths in ((Role.SPAM, spam), (Role.HAM, ham), (Role.UNLABELLED, unlabelled)):
-        mailboxes += [open_labelled(path, role, overrides) for path in each_path(paths)]
+        for path in each_path(paths):
+            mailboxes.append(open_labelled(path, role, overrides))
+            if not any(folder.entries for folder in mailboxes[-1].folders):
+                raise no_mail_in(path)
     return mailboxes
 
 

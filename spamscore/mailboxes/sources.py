@@ -8,8 +8,9 @@ from itertools import chain, islice
 
 from spamscore.errors import SpamscoreError
 from spamscore.home import Paths, StrPath, each_path
+from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.layout import Listing, list_folders
-from spamscore.mailboxes.mail_files import STANDARD_INPUT, MailFile, read_file
+from spamscore.mailboxes.mail_files import MailFile, read_file
 from spamscore.mailboxes.mailbox import RawMessage, Result
 from spamscore.parallel import ordered_map
 

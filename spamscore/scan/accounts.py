@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from spamscore.lessons.lesson import Lesson, Place
-from spamscore.mailboxes.local import folder_exists
+from spamscore.mailboxes.addresses import folder_exists
 from spamscore.mailboxes.mailbox import Folder
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.scan import Scan

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place
-from spamscore.mailboxes.local import is_still_at
-from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.addresses import STANDARD_INPUT, is_still_at
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.rules import LABEL_OF_ROLE, Teaching
 from spamscore.scan.scan import Sighting

@@ -12,8 +12,8 @@ from spamscore.mail.decode import decode_words
 from spamscore.mail.identity import SUBJECT_CHARACTERS, arrival_of, identity_of
 from spamscore.mail.read import read_message
 from spamscore.mail.stamp import VERDICT, scored_verdict
+from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.flags import Flags, gmail_labels, mbox_flags
-from spamscore.mailboxes.mail_files import STANDARD_INPUT
 from spamscore.mailboxes.mailbox import Fault, RawMessage
 from spamscore.words import TOKENIZER, words_of
 

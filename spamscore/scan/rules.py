@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from spamscore.lessons.lesson import Basis, Label, Lesson
-from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.roles import Role, is_archive
 from spamscore.scan.accounts import Accounts
 from spamscore.scan.habits import DAY, FOLDER_FOR_VERDICT, Habits

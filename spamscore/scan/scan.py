@@ -8,9 +8,9 @@ from functools import partial
 from typing import NamedTuple
 
 from spamscore.home import Home
+from spamscore.mailboxes.addresses import located, storable
 from spamscore.mailboxes.flags import Flags
-from spamscore.mailboxes.local import storable
-from spamscore.mailboxes.mailbox import Entry, Fault, Folder, Mailbox, RawMessage, located
+from spamscore.mailboxes.mailbox import Entry, Fault, Folder, Mailbox, RawMessage
 from spamscore.mailboxes.roles import Role, role_of_labels
 from spamscore.scan.cache import ScanCache
 from spamscore.scan.reading import Draft, Opened, Summary, open_message

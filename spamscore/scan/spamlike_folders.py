@@ -44,15 +44,26 @@ def describe(folder: str) -> str:
     )
 
 
-def is_checkable(folder: Folder) -> bool:
+def _is_checkable(folder: Folder) -> bool:
     """An inbox may be mostly spam and still be the inbox."""
     is_kept = bool(folder.account) and folder.role == Role.HAM
     return is_kept and not (folder.is_inbox or folder.is_configured)
 
 
+def still_in_force(checks: Mapping[str, Check], scan: Scan) -> dict[str, Check]:
+    """Without those of folders that have gone from a scanned account, or have a role now."""
+    accounts = tuple({f"{folder.account}/" for folder in scan.folders if folder.account})
+    checkable = {folder.address for folder in scan.folders if _is_checkable(folder)}
+    return {
+        folder: check
+        for folder, check in checks.items()
+        if folder in checkable or not f"{folder}/".startswith(accounts)
+    }
+
+
 def due_for_a_check(scan: Scan, checks: Mapping[str, Check]) -> dict[str, list[str]]:
     """The identities in each folder that is new, or has doubled since its last check."""
-    checkable = {folder.address for folder in scan.folders if is_checkable(folder)}
+    checkable = {folder.address for folder in scan.folders if _is_checkable(folder)}
     members: dict[str, list[str]] = defaultdict(list)
     for identity, sightings in scan.sightings.items() if checkable else ():
         for each in sightings:
@@ -66,7 +77,7 @@ def due_for_a_check(scan: Scan, checks: Mapping[str, Check]) -> dict[str, list[s
     }
 
 
-def check(members: Sequence[Lesson], likeness: Callable[[], Likeness]) -> Check | None:
+def check_folder(members: Sequence[Lesson], likeness: Callable[[], Likeness]) -> Check | None:
     """None while there are too few other lessons to tell."""
     known_spam = sum(lesson.label == Label.SPAM for lesson in members)
     # What the user has vouched for is ham, however it reads.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from spamscore.home import HomeLike, Paths
-from spamscore.mailboxes.mail_files import STANDARD_INPUT
+from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.mailbox import RawMessage, Result
 from spamscore.mailboxes.sources import files_at, map_messages
 from spamscore.model.tally import Evidence, Tally

@@ -9,7 +9,7 @@ from support import SAMPLE, Spamscore, account, made_up, maildir, program
 
 from spamscore import Classifier, train
 from spamscore.config.settings import Config
-from spamscore.evaluation.index_file import from_index
+from spamscore.evaluation.corpus_list import from_corpus_list
 from spamscore.evaluation.trials import replay_trials, run_trials
 from spamscore.fit import from_lessons
 from spamscore.fit.methods import METHODS
@@ -56,7 +56,7 @@ def test_the_replay_scores_exactly_as_training_and_delivery_do(tmp_path, monkeyp
     dates = [(7 * number) % 45 for number in range(45)]  # not the order of arrival
     messages = [(label, checked(label, n)) for n in dates for label in ("ham", "spam")]
     messages.insert(50, messages[3])
-    mail = from_index(index_of(tmp_path, messages), None)
+    mail = from_corpus_list(index_of(tmp_path, messages), None)
     trials, home = replay_trials(mail.lessons), tmp_path / "home"
     found = run_trials(mail, Config(str(home / "config.toml")), [(method, t) for t in trials])
 

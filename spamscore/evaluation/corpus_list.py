@@ -1,4 +1,4 @@
-"""A corpus index: lines of `ham|spam PATH` in arrival order, with paths relative to the file."""
+"""A corpus's list: lines of `ham|spam PATH` in arrival order, with paths relative to the file."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from spamscore.errors import SpamscoreError
 from spamscore.evaluation.labelled import LabelledMail
 from spamscore.home import StrPath
 from spamscore.lessons.lesson import Basis, Label, Lesson, Step
-from spamscore.mailboxes.local import storable
+from spamscore.mailboxes.addresses import storable
 from spamscore.mailboxes.mail_files import MailFile
 from spamscore.mailboxes.sources import map_messages
 from spamscore.scan.reading import open_message
@@ -20,14 +20,14 @@ from spamscore.stats.presence import Presence
 _LINE = re.compile(rb"(?i)\s*(ham|spam)[ \t]+([^\s\0][^\0]*?)\s*")
 
 
-def is_index(path: StrPath) -> bool:
+def is_corpus_list(path: StrPath) -> bool:
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
         return bool(_LINE.fullmatch(file.read(4096).lstrip().partition(b"\n")[0]))
 
 
-def from_index(path: StrPath, progress: Progress | None) -> LabelledMail:
+def from_corpus_list(path: StrPath, progress: Progress | None) -> LabelledMail:
     entries = list(_entries(os.fspath(path)))
     lessons: list[Lesson] = []
     problems: list[str] = []
@@ -48,19 +48,18 @@ def from_index(path: StrPath, progress: Progress | None) -> LabelledMail:
     return LabelledMail(lessons, presence, problems=problems)
 
 
-def _entries(index: str) -> Iterator[tuple[Label, MailFile]]:
-    folder = os.path.dirname(os.path.abspath(index))
-    with open(index, "rb") as lines:
+def _entries(corpus_list: str) -> Iterator[tuple[Label, MailFile]]:
+    folder = os.path.dirname(os.path.abspath(corpus_list))
+    with open(corpus_list, "rb") as lines:
         for number, line in enumerate(lines, 1):
             if line.isspace():
                 continue
+            where = f"{corpus_list}, line {number}"
             if not (entry := _LINE.fullmatch(line)):
-                raise SpamscoreError(f"{index}, line {number}: write 'ham PATH' or 'spam PATH'")
+                raise SpamscoreError(f"{where}: write 'ham PATH' or 'spam PATH'")
             path = os.path.join(folder, os.fsdecode(entry[2]))
             if not os.path.isfile(path):
-                raise SpamscoreError(
-                    f"{index}, line {number}: no such file: {path}; paths start from the index"
-                )
+                raise SpamscoreError(f"{where}: no such file: {path}; paths start from the list")
             status = os.stat(path)
             file = MailFile(
                 path, is_one_message=True, size=status.st_size, delivered=status.st_mtime
