@@ -46,6 +46,8 @@ _NAMES = {
 _ROLES = {name: role for role, names in _NAMES.items() for name in names.split("|")}
 _PREFIXES = ("inbox", "[gmail]", "[google mail]")
 _ARCHIVES = ("archive", "archives", "archiv", "archivo", "archivio", "archief", "arkiv", "архив")
+# Folders for wanted bulk mail, which reads like spam beside personal mail.
+_WANTED = ("newsletter", "newsletters", "lists", "receipts", "orders", "invoices", "subscriptions")
 # What people add when they set a folder aside: Junk-2026, Old Spam, Trash (1).
 _AGE = r"(?:\d+|old|bak|backup|copy|archived?)"
 _SET_ASIDE = re.compile(rf"(?:{_AGE}[ _-]+)*(.+?)(?:\d+|[ _(-]+{_AGE}\)?)?(?:[ _-]+{_AGE}){{0,3}}")
@@ -66,6 +68,11 @@ def is_inbox(name: Sequence[str]) -> bool:
 
 def is_archive(name: Sequence[str]) -> bool:
     return any(level in _ARCHIVES for level in _levels(name))
+
+
+def is_wanted(name: Sequence[str]) -> bool:
+    """Whether the name alone shows that the folder is no Junk."""
+    return bool(levels := _levels(name)) and levels[0] in (*_ARCHIVES, *_WANTED)
 
 
 def configured_role(name: Sequence[str], overrides: Mapping[str, str]) -> Role | None:

@@ -17,8 +17,7 @@ _MANY = 10  # more than a filter that works gets wrong between two runs
 _TOO_MANY_TO_PICK = 50  # nobody has looked at each of these
 _FEWEST_OF_A_RENAMED_FOLDER = 3
 _NEARLY_ALL = 0.8
-# Under a tenth of real ham reads like spam, and over two thirds of real spam does.
-_LIKE_SPAM = 0.4
+_LIKE_SPAM = 0.5  # a heap is taken for what most of it reads like
 
 
 class Slip(NamedTuple):

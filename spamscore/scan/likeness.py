@@ -38,18 +38,22 @@ class Likeness:
         if min(len(spam), len(ham)) < _FEWEST_OF_A_CLASS:
             return None
         sample = sorted(heap, key=lambda lesson: lesson.identity)[:_SAMPLE]
-        steady = self._steady_senders(heap, apart_from)
-        asked = [lesson.identity for lesson in sample if lesson.sender_address not in steady]
+        steady = self._steady_domains(heap, apart_from)
+        asked = [
+            lesson.identity for lesson in sample if _domain(lesson.sender_address) not in steady
+        ]
         return self._count_like_spam(asked, spam=spam, ham=ham) / len(sample) if asked else 0.0
 
-    def _steady_senders(self, heap: Sequence[Lesson], apart_from: Collection[str]) -> set[str]:
-        """Newsletters read like spam beside personal mail, but they keep one address for weeks."""
-        by_sender: dict[str, list[Lesson]] = defaultdict(list)
+    def _steady_domains(self, heap: Sequence[Lesson], apart_from: Collection[str]) -> set[str]:
+        """Newsletters read like spam beside personal mail, but they keep one domain for weeks."""
+        by_domain: dict[str, list[Lesson]] = defaultdict(list)
         for lesson in heap:
-            by_sender[lesson.sender_address].append(lesson)
-        spammers = {sender for key, sender in self._spammers.items() if key not in apart_from}
+            by_domain[_domain(lesson.sender_address)].append(lesson)
+        spammers = {
+            _domain(sender) for key, sender in self._spammers.items() if key not in apart_from
+        }
         return {
-            each for each in by_sender.keys() - spammers - {""} if is_spread_out(by_sender[each])
+            each for each in by_domain.keys() - spammers - {""} if is_spread_out(by_domain[each])
         }
 
     def _count_like_spam(self, asked: list[str], *, spam: list[str], ham: list[str]) -> int:
@@ -64,3 +68,7 @@ class Likeness:
         lessons, others = np.split(np.arange(len(everyone)), [len(spam) + len(ham)])
         found = reads_like_spam(presence.take(lessons), lessons < len(spam), presence.take(others))
         return 0 if found is None else int(found.sum())
+
+
+def _domain(address: str) -> str:
+    return address.rpartition("@")[2]

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from spamscore.lessons.lesson import Basis, Label, Lesson
 from spamscore.mailboxes.mailbox import Folder
-from spamscore.mailboxes.roles import Role
+from spamscore.mailboxes.roles import Role, is_wanted
 from spamscore.scan.likeness import Likeness
 from spamscore.scan.scan import Scan
 
 _NOTE = "folders"
 _FEWEST_MESSAGES = 5
-# Wanted bulk mail stays well under this, and a Junk folder well over it.
+# Of older ham, up to half reads like spam beside recent lessons; of older spam, mostly over 80%.
 _LIKE_SPAM = 2 / 3
 
 
@@ -47,7 +47,7 @@ def describe(folder: str) -> str:
 def _is_checkable(folder: Folder) -> bool:
     """An inbox may be mostly spam and still be the inbox."""
     is_kept = bool(folder.account) and folder.role == Role.HAM
-    return is_kept and not (folder.is_inbox or folder.is_configured)
+    return is_kept and not (folder.is_inbox or folder.is_configured or is_wanted([folder.name]))
 
 
 def still_in_force(checks: Mapping[str, Check], scan: Scan) -> dict[str, Check]:

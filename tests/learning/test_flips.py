@@ -158,6 +158,14 @@ def test_a_folder_that_reads_like_spam_is_named_and_teaches_nothing_until_it_has
     assert mail.command.json("status")["problems"] == []
 
 
+@pytest.mark.parametrize(("name", "sender"), [(".Newsletters", "spam"), (".Seeds", "seeds")])
+def test_wanted_bulk_mail_is_known_by_its_folders_name_or_its_steady_senders(mail, name, sender):
+    issues = [made_up("spam", 24 * day) for day in range(5, 15)]
+    maildir(mail.path / name, [raw.replace(b"@spam.", f"@{sender}.".encode()) for raw in issues])
+    report = mail.cron()
+    assert (report.learned["ham"], report.problems) == (10, [])
+
+
 def test_such_a_folder_is_found_once_there_is_spam_to_compare_it_with(fresh, tmp_path):
     top = tmp_path / "mail"
     maildir(top, [made_up("ham", number) for number in range(15)])
