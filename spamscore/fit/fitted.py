@@ -54,6 +54,7 @@ class Fitted:
     weights: Floats
     sizes: Floats | None = None
     budgets: Ints | None = None
+    chances_wrong: Floats | None = None  # by lesson, from a method that doubts labels
     extras: Extras = field(default_factory=Extras)
 
     def model(self, method: str, is_spam: Bools) -> Model:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
+from spamscore.fit.doubt import is_doubted, weighed_examples
+from spamscore.fit.examples import Filing
 from spamscore.fit.fitted import Fitted, Smoothing
-from spamscore.fit.methods import DEFAULT_METHOD, method_named
+from spamscore.fit.methods import DEFAULT_METHOD, method_named, weighed
+from spamscore.fit.self_taught import filing_of
 from spamscore.fit.sender_cases import sender_network
 from spamscore.lessons.lesson import Lesson
-from spamscore.model.format import Model
-from spamscore.stats.presence import Presence
+from spamscore.model.format import Counts, Model
+from spamscore.stats.presence import Floats, Presence
 
 # Older lessons stay stored but leave the fit, which bounds the time that one correction takes.
 NEWEST_OF_A_CLASS = 25_000
@@ -46,21 +50,45 @@ def fit_lessons(
     is_spam = np.array([lesson.label == "spam" for lesson in lessons], bool)
     if is_spam.all() or not is_spam.any():
         return _without_evidence().model(method, is_spam)
-    if len(lessons) == len(presence):
-        fitted = method_named(method)(presence, is_spam)
-    else:
-        from spamscore.fit.unlabelled import fit_with_unlabelled
+    labelled = _first(presence, len(lessons))
+    if method == DEFAULT_METHOD:
+        filing = filing_of(lessons)
+        fitted = weighed.fit_filed(labelled, filing)
+    else:  # the other methods are kept as their textbooks have them
+        filing = Filing.assumed(is_spam)
+        fitted = method_named(method)(labelled, is_spam)
+    chances = np.zeros(len(lessons)) if fitted.chances_wrong is None else fitted.chances_wrong
+    if len(presence) > len(lessons):
+        from spamscore.fit.unlabelled import with_unlabelled
 
-        fitted = fit_with_unlabelled(presence, is_spam, method)
+        examples = weighed_examples(labelled, filing, chances)
+        fitted = with_unlabelled(fitted, examples, presence, method)
     model = fitted.model(method, is_spam)
-    # The other methods are kept as their textbooks have them.
-    if method == DEFAULT_METHOD and (
-        network := sender_network(lessons, correspondents or {}, mail_servers)
-    ):
-        model.header["sender"] = network
+    if method == DEFAULT_METHOD:
+        doubted = is_doubted(chances)
+        model.header["doubted"] = Counts(
+            spam=int(doubted[is_spam].sum()), ham=int(doubted[~is_spam].sum())
+        )
+        credible = list(compress(lessons, (~doubted).tolist()))
+        if network := sender_network(credible, correspondents or {}, mail_servers):
+            model.header["sender"] = network
     return model
+
+
+def chances_wrong(lessons: Sequence[Lesson], presence: Presence) -> Floats:
+    """The default method's chance that each label is wrong. Takes what `lessons_in_fit` gives."""
+    if len({lesson.label for lesson in lessons}) < 2:
+        return np.zeros(len(lessons))
+    return weighed.doubting(presence, filing_of(lessons)).chances_wrong
+
+
+def _first(messages: Presence, count: int) -> Presence:
+    return Presence(
+        messages.words, messages.ids[: messages.starts[count]], messages.lengths[:count]
+    )
 
 
 def _without_evidence() -> Fitted:
     nothing = np.zeros(0)
-    return Fitted([], nothing, nothing, Smoothing(1, 2, 1, 2), 0.0, nothing)
+    even = Smoothing(spam_added=1, spam_total=2, ham_added=1, ham_total=2)
+    return Fitted([], spam=nothing, ham=nothing, smoothing=even, prior_bits=0.0, weights=nothing)

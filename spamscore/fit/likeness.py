@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from spamscore.fit.methods.weighed import Origins, fit_margins
+from spamscore.fit.examples import Examples
+from spamscore.fit.inputs import Origins
+from spamscore.fit.margins import fit_margins
 from spamscore.stats.presence import Bools, Presence, evenly_spread
 
 _FEWEST_OF_A_CLASS = 5
@@ -30,11 +32,12 @@ def reads_like_spam(lessons: Presence, is_spam: Bools, others: Presence) -> Bool
     lessons, is_spam = lessons.take(sample), is_spam[sample]
     is_used = lessons.occurrences > 0
     lessons, others = lessons.only(is_used), others.only(is_used)
+    examples = Examples.in_full(lessons, is_spam)
     origins = Origins.of(lessons.words)
     held_out, of_others = np.zeros(len(lessons)), np.zeros(len(others))
     for fold in range(_FOLDS):
         is_held = np.arange(len(lessons)) % _FOLDS == fold
-        margins = fit_margins(lessons.take(np.flatnonzero(~is_held)), is_spam[~is_held], origins)
+        margins = fit_margins(examples.take(np.flatnonzero(~is_held)), origins)
         held_out[is_held] = margins.of(lessons.take(np.flatnonzero(is_held)))
         of_others += margins.of(others) / _FOLDS
     line = (np.median(held_out[is_spam]) + np.median(held_out[~is_spam])) / 2

@@ -10,13 +10,14 @@ from spamscore.fit.methods import DEFAULT_METHOD
 from spamscore.lessons.lesson import Lesson
 
 # Raise this when the same lessons would give another model, so that the next run refits.
-FITTING = 2
+FITTING = 3
 
 
 def revision_of(lessons: Mapping[str, Lesson], notes: Mapping[str, str], config: Config) -> str:
     """A digest of all that the model is a function of."""
     taught = [
         f"{identity}{lesson.label}{lesson.is_believed}{lesson.is_told}{lesson.tokenizer}"
+        f"{lesson.verdict}{lesson.stamp}"
         for identity, lesson in lessons.items()
         if lesson.label or lesson.is_unlabelled
     ]

@@ -1,4 +1,8 @@
-"""Lets unlabelled mail help when there are few lessons, and keeps it from doing harm."""
+"""Lets unlabelled mail help when a class has few lessons, and keeps it from doing harm.
+
+Like a doubted lesson, such a message has a hidden class and joins the examples in the likelier
+one. But no filing speaks for it, so a second opinion must, and only the surer guesses count.
+"""
 
 from __future__ import annotations
 
@@ -6,120 +10,145 @@ from dataclasses import replace
 
 import numpy as np
 
-from spamscore.fit.calibration import calibrate, held_out_margins
+from spamscore.fit.calibration import HeldOut, calibrate, hold_out
+from spamscore.fit.examples import Examples
 from spamscore.fit.fitted import Fitted
 from spamscore.fit.guessing import em_log_odds
-from spamscore.fit.methods import DEFAULT_METHOD, method_named
-from spamscore.fit.methods.weighed import Margins, Origins, fit_margins
-from spamscore.model.format import UnlabelledNote
+from spamscore.fit.inputs import Origins
+from spamscore.fit.margins import Margins, fit_margins
+from spamscore.fit.methods import DEFAULT_METHOD
+from spamscore.model.format import Counts, UnlabelledNote
+from spamscore.stats.curve import probabilities
 from spamscore.stats.gaussians import fit_gaussians
 from spamscore.stats.presence import Bools, Floats, Ints, Presence
 
-_MOST_LESSONS = 64
-_FEWEST_UNLABELLED = 100
+# These were chosen with bench/unlabelled.py.
+_MOST_OF_THE_RARER_CLASS = 32  # at twice this, guesses did harm on one corpus
+_FEWEST_UNLABELLED = 100  # fewer are too few for a mixture of word counts
 _FEWEST_FOR_THE_SHARE = 20
-_LESSONS_FOR_THE_SHARE = 1_000  # of each class
-# The lessons' own model has the main say in a guess, and only the surer guesses are used.
-_EM_SAY = 0.3
-_SURER_SHARE = 0.55
-_USUAL_SLOPE = 6.0
-_LESSONS_SAY = 0.3  # in the final trust
-_CAUTION = 0.75  # a model that has taught itself is too sure
+_LESSONS_FOR_THE_SHARE = 1_000  # of each class; more cost time and hardly move the estimate
+_FIRST_GUESS_SLOPE = 8.66  # bits for a margin of 1: soft, so that the mixture can disagree
+_MIXTURE_VOTE = 0.3  # against 1 for the lessons' own model, as the mixture drifts towards topics
+_STRONGEST_MIXTURE_VOTE = 1.5  # times its median
+_SURER_SHARE = 0.55  # more guesses bring more words, and more mistakes
+_LESSONS_SHARE_OF_TRUST = 0.3  # limits what a wrong cluster of guesses can undo
+_SLOPE_DISCOUNT = 0.75  # a model that has taught itself is too sure
+# A few held-out lessons can show only clear harm: this many times the error, and this much more.
+_HARMFUL_FACTOR, _HARMFUL_EXCESS = 1.5, 0.01
 
 
 class _Mail:
-    """Lessons, then unlabelled messages. Methods take the numbers of the lessons to use."""
+    """Lessons, then unlabelled messages. Methods take the rows of the lessons to use."""
 
-    def __init__(self, mail: Presence, is_spam: Bools) -> None:
-        self.mail = mail
-        self.is_spam = is_spam
-        self.origins = Origins.of(mail.words)
-        self.unlabelled = np.arange(len(is_spam), len(mail))
+    def __init__(self, messages: Presence, lessons: Examples) -> None:
+        self.messages = messages
+        self.lessons = lessons
+        self.origins = Origins.of(messages.words)
+        self.unlabelled = np.arange(len(lessons.is_spam), len(messages))
 
-    def plain(self, lessons: Ints, scored: Ints) -> Floats:
-        return self.fit_plain(lessons).of(self.mail.take(scored))
+    def plain_margins(self, lessons: Ints, scored: Ints) -> Floats:
+        return self.fit_plain(lessons).of(self.messages.take(scored))
 
-    def helped(self, lessons: Ints, scored: Ints) -> Floats:
-        return self.fit_helped(lessons)[0].of(self.mail.take(scored))
+    def helped_margins(self, lessons: Ints, scored: Ints) -> Floats:
+        return self.fit_helped(lessons).of(self.messages.take(scored))
 
     def fit_plain(self, lessons: Ints) -> Margins:
-        return fit_margins(self.mail.take(lessons), self.is_spam[lessons], self.origins)
+        return fit_margins(self.lessons.take(lessons), self.origins)
 
-    def fit_helped(self, lessons: Ints) -> tuple[Margins, Bools]:
-        """The fit to lessons and guesses, drawn towards the plain one; and the guesses made."""
+    def fit_helped(self, lessons: Ints) -> Margins:
+        """The fit to the lessons and then the guesses, drawn towards the plain one."""
         plain = self.fit_plain(lessons)
-        both, labels = self._with_guesses(lessons, plain.of(self.mail.take(self.unlabelled)))
-        helped = fit_margins(both, labels, self.origins)
+        margins = plain.of(self.messages.take(self.unlabelled))
+        helped = fit_margins(self._with_guesses(lessons, margins), self.origins)
         weights = plain.inputs * plain.trust * plain.typical_scale / helped.typical_scale
         plain_trust = np.maximum(0, weights / np.where(helped.inputs, helped.inputs, np.inf))
-        trust = (1 - _LESSONS_SAY) * helped.trust + _LESSONS_SAY * plain_trust
-        return replace(helped, trust=trust), labels[len(lessons) :]
+        trust = helped.trust + _LESSONS_SHARE_OF_TRUST * (plain_trust - helped.trust)
+        return replace(helped, fit=helped.fit._replace(unclipped=trust))
 
-    def _with_guesses(self, lessons: Ints, margins: Floats) -> tuple[Presence, Bools]:
-        everything = self.mail.take(np.concatenate([lessons, self.unlabelled]))
-        first_guess = 1 / (1 + np.exp(-_USUAL_SLOPE * margins))
-        by_em, _ = em_log_odds(everything, self.is_spam[lessons], first_guess)
-        em_vote = np.clip(by_em / (np.median(np.abs(by_em)) + 1e-9), -1.5, 1.5)
-        votes = margins + _EM_SAY * np.median(np.abs(margins)) * em_vote
-        is_sure = np.zeros(len(votes), bool)
-        for side in (votes > 0, votes < 0):
-            if side.any():
-                is_sure |= side & (np.abs(votes) >= np.quantile(abs(votes[side]), 1 - _SURER_SHARE))
-        is_sure &= (by_em > 0) == (votes > 0)
-        rows = np.concatenate([lessons, self.unlabelled[is_sure]])
-        return self.mail.take(rows), np.concatenate([self.is_spam[lessons], votes[is_sure] > 0])
+    def _with_guesses(self, lessons: Ints, margins: Floats) -> Examples:
+        is_spam = self.lessons.is_spam[lessons]
+        everything = self.messages.take(np.concatenate([lessons, self.unlabelled]))
+        by_mixture, _ = em_log_odds(
+            everything, is_spam, first_guess=probabilities(_FIRST_GUESS_SLOPE * margins)
+        )
+        second_opinion = np.clip(
+            by_mixture / (np.median(np.abs(by_mixture)) + 1e-9),
+            -_STRONGEST_MIXTURE_VOTE,
+            _STRONGEST_MIXTURE_VOTE,
+        )
+        votes = margins + _MIXTURE_VOTE * np.median(np.abs(margins)) * second_opinion
+        is_sure = _is_among_the_surer(votes) & ((by_mixture > 0) == (votes > 0))
+        return Examples(
+            messages=self.messages.take(np.concatenate([lessons, self.unlabelled[is_sure]])),
+            is_spam=np.concatenate([is_spam, votes[is_sure] > 0]),
+            weights=np.concatenate([self.lessons.weights[lessons], np.ones(is_sure.sum())]),
+        )
 
 
-def fit_with_unlabelled(presence: Presence, is_spam: Bools, method: str) -> Fitted:
-    """`presence` has the lessons, then the unlabelled mail. `extras` says what was done."""
-    mail = _Mail(presence, is_spam)
-    lessons = np.arange(len(is_spam))
-    held_out, labels = held_out_margins(is_spam, mail.plain)
-    refusal = _refusal(method, len(lessons), len(mail.unlabelled), len(labels))
+def _is_among_the_surer(votes: Floats) -> Bools:
+    is_surer = np.zeros(len(votes), bool)
+    for side in (votes > 0, votes < 0):
+        if side.any():
+            is_surer |= side & (np.abs(votes) >= np.quantile(abs(votes[side]), 1 - _SURER_SHARE))
+    return is_surer
+
+
+def with_unlabelled(fitted: Fitted, lessons: Examples, messages: Presence, method: str) -> Fitted:
+    """`fitted` is the fit to `lessons`, which `messages` has first, before the unlabelled mail.
+
+    Its `extras` come to say what was done.
+    """
+    mail = _Mail(messages, lessons)
+    is_counted = lessons.weights > 0
+    plain = hold_out(lessons, is_counted, mail.plain_margins)
+    guesses = np.zeros(0, bool)
+    refusal = _refusal(method, mail, plain)
     if not refusal:
-        helped, _ = held_out_margins(is_spam, mail.helped)
-        # So few lessons can show only clear harm.
-        if _misordered(helped, labels) > 1.5 * _misordered(held_out, labels) + 0.01:
+        helped = hold_out(lessons, is_counted, mail.helped_margins)
+        if _roc_error(helped) > _HARMFUL_FACTOR * _roc_error(plain) + _HARMFUL_EXCESS:
             refusal = "held-out lessons scored worse with it"
     if refusal:
-        fitted, guesses = method_named(method)(presence.take(lessons), is_spam), is_spam[:0]
         summary = f"not used, as {refusal}"
     else:
-        margins, guesses = mail.fit_helped(lessons)
-        slope, shift = calibrate(helped, labels, float(is_spam.mean()))
-        fitted = margins.in_bits(_CAUTION * slope, shift)
+        margins = mail.fit_helped(np.flatnonzero(is_counted))
+        guesses = margins.examples.is_spam[is_counted.sum() :]
+        curve = calibrate(helped, lessons.spam_share)
+        curve = curve._replace(slope=_SLOPE_DISCOUNT * curve.slope)
+        fitted = replace(margins.in_bits(curve), chances_wrong=fitted.chances_wrong)
         summary = (
             f"its {len(guesses):,} surest guesses are used, as held-out lessons showed no harm"
         )
-    is_enough = len(labels) and len(mail.unlabelled) >= _FEWEST_FOR_THE_SHARE
-    share = _spam_share(mail, held_out, labels) if is_enough else None
+    share = _spam_share(mail, plain)
     estimate = "" if share is None else f", about {share:.0%} spam"
-    note: UnlabelledNote = {
-        "messages": len(mail.unlabelled),
-        "used": not refusal,
-        "guesses": {"spam": int(guesses.sum()), "ham": int((~guesses).sum())},
-        "spam_share": share,
-        "summary": f"Unlabelled messages ({len(mail.unlabelled):,}{estimate}): {summary}.",
-    }
+    note = UnlabelledNote(
+        messages=len(mail.unlabelled),
+        used=not refusal,
+        guesses=Counts(spam=int(guesses.sum()), ham=int((~guesses).sum())),
+        spam_share=share,
+        summary=f"Unlabelled messages ({len(mail.unlabelled):,}{estimate}): {summary}.",
+    )
     return replace(fitted, extras=fitted.extras | {"unlabelled": note})
 
 
-def _refusal(method: str, lessons: int, unlabelled: int, held_out: int) -> str:
+def _refusal(method: str, mail: _Mail, held_out: HeldOut) -> str:
     if method != DEFAULT_METHOD:
         return f"only the {DEFAULT_METHOD} method can use it"
-    if lessons > _MOST_LESSONS:
-        return f"it can do harm beyond {_MOST_LESSONS} lessons"
-    if unlabelled < _FEWEST_UNLABELLED:
+    if min(map(len, mail.lessons.rows_by_class())) > _MOST_OF_THE_RARER_CLASS:
+        return f"it can do harm once both classes have over {_MOST_OF_THE_RARER_CLASS} lessons"
+    if len(mail.unlabelled) < _FEWEST_UNLABELLED:
         return f"it takes at least {_FEWEST_UNLABELLED} messages"
-    return "" if held_out else "there are too few lessons to check it against"
+    return "" if len(held_out.margins) else "there are too few lessons to check it against"
 
 
-def _misordered(margins: Floats, is_spam: Bools) -> float:
+def _roc_error(held_out: HeldOut) -> float:
+    margins, is_spam = held_out.margins, held_out.is_spam
     return float((margins[is_spam][:, None] <= margins[~is_spam]).mean())
 
 
-def _spam_share(mail: _Mail, held_out: Floats, labels: Bools) -> float:
-    sides = (mail.is_spam, ~mail.is_spam)
-    recent = np.concatenate([np.flatnonzero(side)[-_LESSONS_FOR_THE_SHARE:] for side in sides])
-    mixture, _ = fit_gaussians(mail.plain(np.sort(recent), mail.unlabelled), held_out, labels)
+def _spam_share(mail: _Mail, held_out: HeldOut) -> float | None:
+    if not len(held_out.margins) or len(mail.unlabelled) < _FEWEST_FOR_THE_SHARE:
+        return None
+    newest = [rows[-_LESSONS_FOR_THE_SHARE:] for rows in mail.lessons.rows_by_class()]
+    margins = mail.plain_margins(np.sort(np.concatenate(newest)), mail.unlabelled)
+    mixture, _ = fit_gaussians(margins, held_out.margins, held_out.is_spam)
     return round(float(mixture.shares[1]), 4)

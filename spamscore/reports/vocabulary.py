@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -122,16 +122,30 @@ def _report(classifier: Classifier, words: Sequence[str]) -> WordReport:
         WordFacts(word_evidence(model, word, rows.get(word), scale), word in rows, bits)
         for word, bits in zip(words, information.tolist(), strict=True)
     ]
-    counted, notes = _counted(model), list(classifier.config.problems)
-    if guesses := int(counted.sum()) - model.spam - model.ham:
-        notes.append(f"these figures count {guesses:,} guesses at unlabelled mail with the lessons")
-    return WordReport(model.spam, model.ham, float(entropy(counted)), facts, notes)
+    return WordReport(
+        spam=model.spam,
+        ham=model.ham,
+        class_entropy=float(entropy(_counted(model))),
+        words=facts,
+        notes=[*classifier.config.problems, *_notes_on_counts(model)],
+    )
+
+
+def _notes_on_counts(model: Model) -> Iterator[str]:
+    if (unlabelled := model.header.get("unlabelled")) and unlabelled["used"]:
+        guesses = unlabelled["guesses"]["spam"] + unlabelled["guesses"]["ham"]
+        yield f"these figures count {guesses:,} guesses at unlabelled mail with the lessons"
+    if (doubted := model.header.get("doubted")) and (count := doubted["spam"] + doubted["ham"]):
+        yield f"these figures count {count:,} of the lessons for the class that they read like"
 
 
 def _counted(model: Model) -> Floats:
     """The spam and the ham that the model's word counts are out of."""
-    guesses = model.header.get("unlabelled", {}).get("guesses", {})
-    return np.array([model.spam + guesses.get("spam", 0), model.ham + guesses.get("ham", 0)], float)
+    if "scaling" not in model.header:
+        return np.array([model.spam, model.ham], float)
+    # The default method counts guesses too, and some lessons only in part. Word counts are rounded.
+    smoothing = (model.header["smoothing"][label] for label in ("spam", "ham"))
+    return np.array([round(total - 2 * added) for added, total in smoothing], float)
 
 
 def _information(model: Model, rows: Iterable[Row]) -> Floats:

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from support import account, made_up, maildir
 
+from spamscore.fit.examples import Examples
 from spamscore.fit.guessing import em_log_odds
-from spamscore.fit.unlabelled import fit_with_unlabelled
+from spamscore.fit.methods import weighed
+from spamscore.fit.unlabelled import with_unlabelled
 from spamscore.stats.gaussians import fit_gaussians
 from spamscore.stats.presence import Presence
 
@@ -34,6 +36,12 @@ def test_unlabelled_mail_teaches_new_words_but_is_no_lesson(fresh, tmp_path):
     assert (status["spam"], status["ham"], status["unlabelled"]) == (15, 15, 200)
 
 
+def test_a_few_spams_and_a_large_inbox_are_few_lessons(fresh, tmp_path):
+    mail, unsorted = account(tmp_path / "mail"), unsorted_mail(tmp_path / "unsorted")
+    maildir(mail, [made_up("ham", number) for number in range(300, 600)])
+    assert fresh.json("train", mail, "--unlabelled", unsorted)["unlabelled_mail"]["used"]
+
+
 def test_with_many_lessons_it_is_not_used_and_the_run_says_so(trained, tmp_path):
     probe = made_up("spam", 999, text="sweepstake")
     before = trained.bits(probe)
@@ -60,7 +68,10 @@ def test_mail_that_misleads_is_refused_by_the_held_out_lessons():
         for label, other in (("spam", "ham"), ("ham", "spam"))
         for n in range(160)
     ]
-    fitted = fit_with_unlabelled(Presence.of(lessons + unlabelled), np.arange(32) < 16, "weighed")
+    mail = Presence.of(lessons + unlabelled)
+    examples = Examples.in_full(mail.take(np.arange(32)), is_spam=np.arange(32) < 16)
+    plain = weighed.fit(examples.messages, examples.is_spam)
+    fitted = with_unlabelled(plain, examples, mail, "weighed")
     assert not fitted.extras["unlabelled"]["used"]
     assert "scored worse" in fitted.extras["unlabelled"]["summary"]
 

@@ -6,10 +6,14 @@ import pytest
 from support import UNSEEN_HAM, UNSEEN_SPAM, Spamscore, made_up, maildir
 
 from spamscore.fit import from_lessons
-from spamscore.fit.calibration import calibrate
+from spamscore.fit.calibration import HeldOut, calibrate
+from spamscore.fit.examples import Examples
+from spamscore.fit.inputs import Origins
+from spamscore.fit.margins import fit_margins
 from spamscore.fit.methods import weighed
 from spamscore.lessons.lesson import Basis, Label, Lesson, Step
 from spamscore.model.tally import Tally
+from spamscore.stats.curve import Curve
 from spamscore.stats.presence import Presence
 
 
@@ -46,8 +50,8 @@ def test_the_documented_formula_gives_the_score_from_model_json(trained):
 def test_the_tally_scores_as_the_fit_did():
     words, is_spam = noisy_mail(0, 100, 100)
     mail = Presence.of(words)
-    margins = weighed.fit_margins(mail, is_spam, weighed.Origins.of(mail.words))
-    model = margins.in_bits(9, 1).model("weighed", is_spam)
+    margins = fit_margins(Examples.in_full(mail, is_spam), Origins.of(mail.words))
+    model = margins.in_bits(Curve(slope=9, shift=1)).model("weighed", is_spam)
     found = [Tally(model, message).bits for message in words]
     assert found == pytest.approx(9 * margins.of(mail) + 1, abs=0.01)
 
@@ -56,7 +60,8 @@ def test_calibration_recovers_a_known_curve():
     chance = np.random.default_rng(0)
     margins = chance.normal(0, 0.6, 40_000)
     is_spam = chance.random(len(margins)) < 1 / (1 + 2 ** -(5 * margins + 0.5))
-    assert calibrate(margins, is_spam, is_spam.mean()) == pytest.approx((5, 0.5), abs=0.15)
+    held_out = HeldOut(margins, is_spam, weights=np.ones(len(margins)))
+    assert calibrate(held_out, is_spam.mean()) == pytest.approx((5, 0.5), abs=0.15)
 
 
 @pytest.mark.parametrize(("spam", "ham"), [(40, 2000), (2000, 40)])

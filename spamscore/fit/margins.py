@@ -1,0 +1,112 @@
+"""The default method before calibration: a margin near +1 for spam and -1 for ham."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from spamscore.fit.examples import Examples
+from spamscore.fit.fitted import Fitted
+from spamscore.fit.inputs import Origins, WordCounts
+from spamscore.fit.trust import TrustFit, fit_trust
+from spamscore.model.format import BUDGETS, Scaling
+from spamscore.model.tally import scale_of
+from spamscore.stats.curve import Curve
+from spamscore.stats.presence import Floats, Ints, Presence, evenly_spread
+
+# A power over a half keeps a long message from being surer than a short one. The floor keeps a
+# few words from being blown up, and the less is shared, the less padding dilutes other budgets.
+SCALING = Scaling(floor=10.0, shared=0.3, power=0.62)
+_TYPICAL_SIZE = 200
+# Keeps margins the same for a typical message, whatever the scaling's power.
+_GAIN = _TYPICAL_SIZE ** (SCALING["power"] - 0.5)
+_LESSONS_FOR_TYPICAL_SCALE = 500  # plenty for a median
+
+
+@dataclass(frozen=True)
+class Margins:
+    """A message's margin is a bias plus the scaled sum of input x trust over its words."""
+
+    examples: Examples
+    counts: WordCounts
+    inputs: Floats  # by word
+    budgets: Ints  # by word
+    scaled_inputs: Floats  # for each word of each example
+    fit: TrustFit
+
+    @property
+    def trust(self) -> Floats:
+        return np.maximum(self.fit.unclipped, 0)
+
+    def of(self, messages: Presence) -> Floats:
+        terms = _scaled(messages, self.inputs, self.budgets) * self.trust[messages.ids]
+        return messages.add_up(terms, np.float64) + self.fit.bias
+
+    def left_out(self) -> Floats:
+        """Nearly the margin that each example would get from a fit without it.
+
+        Its own part is taken out of its words' counts and trust, which costs far less than folds.
+        """
+        examples, counts = self.examples, self.counts
+        messages = examples.messages
+        # Each message looks its words up in one of three tables, which are laid end to end.
+        tables = np.array([self.inputs, counts.inputs(less_ham=1), counts.inputs(less_spam=1)])
+        table = np.where(np.rint(examples.weights) == 0, 0, np.where(examples.is_spam, 2, 1))
+        places = messages.ids + np.repeat(table * len(messages.words), messages.lengths)
+        looked_up = Presence([], places, messages.lengths)
+        terms = _scaled(looked_up, tables.ravel(), counts.origins.budgets(tables).ravel())
+        trust = self.fit.unclipped[messages.ids]
+        trust -= np.repeat(self.fit.pulls, messages.lengths) * self.scaled_inputs
+        terms *= np.maximum(trust, 0, out=trust)
+        return messages.add_up(terms, np.float64) + self.fit.bias
+
+    @property
+    def typical_scale(self) -> float:
+        counted = np.flatnonzero(self.examples.weights)
+        sample = self.examples.messages.take(evenly_spread(counted, _LESSONS_FOR_TYPICAL_SCALE))
+        size = float(np.median(sample.sums(self.inputs**2)))
+        return float(scale_of(SCALING, own_size=size / BUDGETS, whole_size=size))
+
+    def in_bits(self, curve: Curve) -> Fitted:
+        counts = self.counts
+        is_seen = counts.spam + counts.ham > 0
+        inputs = self.inputs[is_seen]
+        return Fitted(
+            words=list(compress(self.examples.messages.words, is_seen.tolist())),
+            spam=counts.spam[is_seen],
+            ham=counts.ham[is_seen],
+            smoothing=counts.smoothing,
+            prior_bits=round(curve.slope * self.fit.bias + curve.shift, 5),
+            weights=np.round(curve.slope * _GAIN * inputs * self.trust[is_seen], 4) + 0.0,
+            sizes=np.round(inputs**2, 3),
+            budgets=self.budgets[is_seen],
+            extras={"scaling": SCALING, "typical_scale": round(self.typical_scale, 5)},
+        )
+
+
+def fit_margins(examples: Examples, origins: Origins) -> Margins:
+    counts = WordCounts.of(examples, origins)
+    inputs = counts.inputs()
+    budgets = origins.budgets(inputs)
+    scaled_inputs = _scaled(examples.messages, inputs, budgets)
+    return Margins(
+        examples=examples,
+        counts=counts,
+        inputs=inputs,
+        budgets=budgets,
+        scaled_inputs=scaled_inputs,
+        fit=fit_trust(examples, scaled_inputs),
+    )
+
+
+def _scaled(messages: Presence, inputs: Floats, budgets: Ints) -> Floats:
+    """Each entry's input times the scale that the tally gives its budget in its message."""
+    cells = np.repeat(BUDGETS * np.arange(len(messages)), messages.lengths)
+    cells += budgets.astype(np.int8)[messages.ids]
+    values = inputs[messages.ids]
+    sizes = np.bincount(cells, values**2, BUDGETS * len(messages)).reshape(-1, BUDGETS)
+    scales = _GAIN * scale_of(SCALING, own_size=sizes, whole_size=sizes.sum(axis=1, keepdims=True))
+    values *= scales.ravel()[cells]
+    return values
