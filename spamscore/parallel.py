@@ -15,9 +15,11 @@ from spamscore.errors import NotStored
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCH_WEIGHT = 1_500_000
-_BATCHES_WORTH_WORKERS = 3
-_MOST_WORKERS = 8
+_BATCH_WEIGHT = 1_500_000  # a few hundred messages, beside which passing a batch costs little
+_BATCHES_WORTH_WORKERS = 3  # less is done in about the time that starting workers takes
+_MOST_WORKERS = 8  # each costs memory, and one parent must take in all their results
+_BATCHES_AHEAD = 3  # for each worker: none goes idle, and results do not pile up
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # reading mail makes many objects and few cycles
 
 _work: Callable[[Any], Any]  # set in each worker; it arrives by fork and so need not pickle
 
@@ -56,12 +58,17 @@ def _in_workers(work: Callable[[Item], Result], batches: Iterator[list[Item]]) -
     from multiprocessing import get_context
 
     workers = min(cores(), _MOST_WORKERS)
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (work,))
+    pool = ProcessPoolExecutor(
+        max_workers=workers,
+        mp_context=get_context("fork"),
+        initializer=_start_worker,
+        initargs=(work,),
+    )
     running: deque[Future[list[Result]]] = deque()
     try:
         for batch in batches:
             running.append(pool.submit(_do_batch, batch))
-            if len(running) > 3 * workers:
+            if len(running) > _BATCHES_AHEAD * workers:
                 yield from running.popleft().result()
         while running:
             yield from running.popleft().result()
@@ -83,7 +90,7 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
 
     _work = work
     gc.freeze()  # or each collection would copy the parent's pages
-    gc.set_threshold(20_000)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=end_with_parent, daemon=True).start()

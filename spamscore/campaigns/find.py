@@ -24,9 +24,13 @@ from spamscore.stats.presence import Bools, Floats, Ints, Presence
 from spamscore.words import words_of
 
 _BODY_WORDS = 150  # beyond these, a long text would drown out how the message was sent
-_TELLING_WORDS = 8
-_SHOWN_CHARACTERS = 200
-_FEW_TO_READ = 20
+_TELLING_WORDS = 8  # about one line
+_SHOWN_CHARACTERS = 200  # of a subject or sender: more than a terminal shows
+_FEW_TO_READ = 20  # as many outliers as are shown by default
+_MOST_HAM_IN_JUNK = 0.25  # a folder with a larger share is not junk, and its ham has campaigns
+_UNREADABLE_WORTH = 0.2  # so that such a word is shown only if it tells five times as much
+_SLIGHT_LETTERS = 3  # a word this short, such as "the" or "com", tells a person nothing
+_TIE_DECIMALS = 12  # so that rounding errors do not order equal words
 _FAR_BELOW = 4  # median deviations, which is 2.7 standard ones
 # What a person can read at a glance; shapes, routes and markup mean little to one.
 _READABLE = ("subject:", "from:", "url:", "list-id:", "attachment:")
@@ -67,7 +71,7 @@ class Campaigns(NamedTuple):
         }
 
 
-class _Reading(NamedTuple):
+class _ReadMessage(NamedTuple):
     identity: str
     junk: Junk
     words: str  # one a line, which is far quicker to pass between processes than a list
@@ -79,12 +83,12 @@ def find_campaigns(paths: Paths, home: HomeLike = None) -> Campaigns:
     classifier = Classifier(home, many=True)
     unranked = _why_unranked(classifier)
     results = list(map_messages(lambda one: _read(one, None if unranked else classifier), files))
-    # By identity, so that neither file names nor the kind of store can change the result.
-    readings = sorted(each for each in results if isinstance(each, _Reading))
-    if not readings:
+    # By identity, so that neither file names nor the kind of mailbox can change the result.
+    messages = sorted(each for each in results if isinstance(each, _ReadMessage))
+    if not messages:
         raise SpamscoreError("no message could be read: give mail messages")
-    junk = [reading.junk for reading in readings]
-    presence = Presence.of(reading.words.split("\n") for reading in readings)
+    junk = [message.junk for message in messages]
+    presence = Presence.of(message.words.split("\n") for message in messages)
     numbers = fit_mixture(presence).campaign
     thresholds = None if unranked else classifier.thresholds
     if thresholds:
@@ -96,10 +100,10 @@ def find_campaigns(paths: Paths, home: HomeLike = None) -> Campaigns:
     outliers = [junk[place] for place in np.flatnonzero(numbers == 0)]
     notes = [f"outliers are newest first, not ranked as ham: {unranked}"] if unranked else []
     return Campaigns(
-        sorted(found, key=lambda campaign: -len(campaign.messages)),
-        sorted(outliers, key=lambda each: (each.bits or 0, -(each.arrived or 0))),
-        [each for each in results if isinstance(each, Unread)],
-        notes + classifier.config.problems,
+        campaigns=sorted(found, key=lambda campaign: -len(campaign.messages)),
+        outliers=sorted(outliers, key=lambda each: (each.bits or 0, -(each.arrived or 0))),
+        skipped=[each for each in results if isinstance(each, Unread)],
+        notes=notes + classifier.config.problems,
     )
 
 
@@ -110,17 +114,22 @@ def _why_unranked(classifier: Classifier) -> str:
         return str(error)
 
 
-def _read(found: RawMessage, classifier: Classifier | None) -> _Reading | Unread:
+def _read(found: RawMessage, classifier: Classifier | None) -> _ReadMessage | Unread:
     if found.fault:
         return Unread(found.where, found.fault.reason)
     message = read_message(found.raw)
     words = words_of(message)
     bits = classifier.tally(message, words).bits if classifier else None
     sender = " ".join(decode_words(message.header("from"), set()).split())
-    shown = message.subject[:_SHOWN_CHARACTERS], sender[:_SHOWN_CHARACTERS]
     kept = words[:_BODY_WORDS] + [word for word in words[_BODY_WORDS:] if ":" in word]
-    junk = Junk(found.where, *shown, arrival_of(message), bits)
-    return _Reading(identity_of(message), junk, "\n".join(kept))
+    junk = Junk(
+        path=found.where,
+        subject=message.subject[:_SHOWN_CHARACTERS],
+        sender=sender[:_SHOWN_CHARACTERS],
+        arrived=arrival_of(message),
+        bits=bits,
+    )
+    return _ReadMessage(identity=identity_of(message), junk=junk, words="\n".join(kept))
 
 
 def _strays(numbers: Ints, bits: Floats, thresholds: Mapping[str, float]) -> Bools:
@@ -131,7 +140,7 @@ def _strays(numbers: Ints, bits: Floats, thresholds: Mapping[str, float]) -> Boo
         members = numbers == number
         ham, usual = is_ham[members].sum(), np.median(bits[members])
         # A few wanted messages among junk resemble each other, but are no campaign.
-        if 2 * ham < members.sum() or (ham <= _FEW_TO_READ and is_ham.mean() < 0.25):
+        if 2 * ham < members.sum() or (ham <= _FEW_TO_READ and is_ham.mean() < _MOST_HAM_IN_JUNK):
             strays |= members & is_ham
         if usual >= thresholds["spam"]:
             spread = np.median(abs(bits[members] - usual))
@@ -145,15 +154,19 @@ def _campaign(
     own = presence.take(members)
     typical = own.sums(own.occurrences / len(own)) / np.sqrt(np.maximum(own.lengths, 1))
     messages = [junk[member] for member in members]
-    sample = messages[max(range(len(own)), key=lambda m: (bool(messages[m].subject), typical[m]))]
+    with_subject = [place for place, each in enumerate(messages) if each.subject]
+    sample = messages[max(with_subject or range(len(own)), key=lambda place: typical[place])]
     dates = [each.arrived for each in messages if each.arrived]
     bits = median(each.bits or 0.0 for each in messages) if thresholds else None
     return Campaign(
-        sorted(each.path for each in messages),
-        _telling_words(own, presence),
-        *(sample.subject, sample.path, min(dates, default=None), max(dates, default=None)),
-        bits,
-        verdict_of(bits, thresholds) if thresholds and bits is not None else None,
+        messages=sorted(each.path for each in messages),
+        words=_telling_words(own, presence),
+        subject=sample.subject,
+        sample=sample.path,
+        first=min(dates, default=None),
+        last=max(dates, default=None),
+        bits=bits,
+        verdict=verdict_of(bits, thresholds) if thresholds and bits is not None else None,
     )
 
 
@@ -165,9 +178,9 @@ def _telling_words(own: Presence, everyone: Presence) -> list[str]:
     sizes = np.array([len(own), len(everyone) - len(own)], float)
     words = [own.words[number] for number in held]
     readable = np.array(list(map(_is_readable, words)))
-    worth = class_information(holding, sizes) * np.where(readable, 1, 0.2)
+    worth = class_information(holding, sizes) * np.where(readable, 1, _UNREADABLE_WORTH)
     telling: dict[str, str] = {}
-    for place in np.lexsort((~readable, -inside, -worth.round(12))):
+    for place in np.lexsort((~readable, -inside, -worth.round(_TIE_DECIMALS))):
         bare = words[place].rpartition(":")[2]
         # `url:example.com` adds nothing to `url:www.example.com`, nor a pair to its words.
         if "+" not in bare and not any(f".{bare}." in f".{other}." for other in telling):
@@ -179,5 +192,5 @@ def _telling_words(own: Presence, everyone: Presence) -> list[str]:
 
 def _is_readable(word: str) -> bool:
     bare = word.rpartition(":")[2]
-    is_slight = bare.isascii() and (len(bare) <= 3 or bare.isdigit())
+    is_slight = bare.isascii() and (len(bare) <= _SLIGHT_LETTERS or bare.isdigit())
     return not is_slight and (bare == word or word.startswith(_READABLE))

@@ -9,8 +9,8 @@ from spamscore.stats.presence import Ints
 
 Dense = NDArray[np.float32]  # [message, word]: 1 where present
 
-_ROUNDS = 4
-_AT_ONCE = 8
+_ROUNDS = 4  # rough groups are enough, since EM refines them
+_SEEDS_AT_ONCE = 8  # one at a time would cost a pass over the folder for each
 
 
 def first_groups(present: Dense, count: int) -> Ints:
@@ -29,7 +29,7 @@ def _likeness_to_seeds(points: Dense, count: int) -> Dense:
     """As in k-means++, a message is likelier to be a seed the less it is like those so far."""
     chance = np.random.Generator(np.random.PCG64(0))
     likeness = np.zeros((len(points), 0), np.float32)
-    while (wanted := min(_AT_ONCE, count - likeness.shape[1])) > 0:
+    while (wanted := min(_SEEDS_AT_ONCE, count - likeness.shape[1])) > 0:
         distance = (1 - likeness.max(1, initial=0).astype(float)) ** 2 + 1e-9
         seeds = chance.choice(len(points), wanted, replace=False, p=distance / distance.sum())
         likeness = np.hstack([likeness, points @ points[seeds].T])

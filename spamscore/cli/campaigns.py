@@ -15,7 +15,7 @@ from spamscore.home import Home
 )
 @home_option
 @json_option
-def command(paths: tuple[str, ...], outliers: int, home: Home, as_json: bool) -> None:
+def command(*, paths: tuple[str, ...], outliers: int, home: Home, as_json: bool) -> None:
     """Group junk into campaigns, then list what fits none, most like ham first.
 
     PATH is a maildir, an mbox, a folder of messages, or - for standard input. Nothing is learned

@@ -19,6 +19,11 @@ from spamscore.score.classifier import Classifier
 from spamscore.score.verdicts import Unread, map_tallies
 from spamscore.show.text import printable
 
+# A message's line has three rows, in columns that usual words fill, so that the paths line up.
+_ROWS = 3
+_NAME_CHARACTERS = 30
+_ROWS_WIDTH = 56
+
 
 @click.command("classify")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
@@ -27,7 +32,7 @@ from spamscore.show.text import printable
 @home_option
 @json_option
 def command(
-    paths: tuple[str, ...], balance: bool, exit_code: bool, home: Home, as_json: bool
+    *, paths: tuple[str, ...], balance: bool, exit_code: bool, home: Home, as_json: bool
 ) -> int:
     """Give verdicts.
 
@@ -40,7 +45,7 @@ def command(
     if exit_code and paths:
         return EXIT_CODES[Classifier(home).tally(one_message(paths[0]).raw).verdict]
     if not paths and (exit_code or not (as_json or balance or os.isatty(1))):
-        return deliver(home.path, exit_code)
+        return deliver(home.path, exit_code=exit_code)
     complain_of_settings(home)
     render = _json_line if as_json else _balance if balance or not paths else _line
     if paths:
@@ -71,9 +76,11 @@ def _json_line(path: str, tally: Tally) -> str:
 
 
 def _line(path: str, tally: Tally) -> str:
-    rows = sorted(tally.strongest(3) + tally.other, key=lambda row: -abs(row.bits))[:3]
-    words = tally.reason or ", ".join(f"{name[:30]} {bits:+.1f}" for name, bits in rows)
-    return printable(f"{tally.verdict:6} {tally.bits:+6.1f}  {words:56}  {path}")
+    rows = sorted(tally.strongest(_ROWS) + tally.other, key=lambda row: -abs(row.bits))[:_ROWS]
+    words = tally.reason or ", ".join(
+        f"{row.name[:_NAME_CHARACTERS]} {row.bits:+.1f}" for row in rows
+    )
+    return printable(f"{tally.verdict:6} {tally.bits:+6.1f}  {words:{_ROWS_WIDTH}}  {path}")
 
 
 def _balance(path: str, tally: Tally) -> str:

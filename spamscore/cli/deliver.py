@@ -14,7 +14,7 @@ EXIT_CODES = {"spam": 0, "ham": 1, "unsure": 2}
 EXIT_ERROR = 3
 
 
-def deliver(home: str | None, exit_code: bool) -> int:
+def deliver(home: str | None, *, exit_code: bool) -> int:
     try:
         # Opened first, or a closed descriptor would be taken by one of our own files.
         with open(0, "rb", closefd=False) as source:

@@ -31,6 +31,7 @@ from spamscore.show.evaluation_page import evaluation_page
 @home_option
 @json_option
 def command(
+    *,
     paths: tuple[str, ...],
     spam: tuple[str, ...],
     ham: tuple[str, ...],

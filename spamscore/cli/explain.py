@@ -22,6 +22,7 @@ from spamscore.reports.explanation import explain, explain_message_id
 @home_option
 @json_option
 def command(
+    *,
     arguments: tuple[str, ...],
     message_id: str | None,
     rows: int,
@@ -51,21 +52,21 @@ def command(
         from spamscore.cli.explain_words import show_top, show_words
 
         if top:
-            show_top(home, top, as_json)
+            show_top(home, top, as_json=as_json)
         else:
-            show_words(home, [*words, *arguments], lessons, as_json)
+            show_words(home, [*words, *arguments], lessons=lessons, as_json=as_json)
         return
     if sensors:
         from spamscore.cli.explain_sensors import show_sensors
 
-        show_sensors(home, arguments, as_json)
+        show_sensors(home, arguments, as_json=as_json)
         return
     if len(arguments) > 1:
         raise click.UsageError("give one message; `classify --balance` takes several")
     if sender:
         from spamscore.cli.explain_sender import show_sender
 
-        show_sender(home, arguments[0] if arguments else None, as_json)
+        show_sender(home, arguments[0] if arguments else None, as_json=as_json)
         return
     if message_id:
         explanation = explain_message_id(message_id, home)

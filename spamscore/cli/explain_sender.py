@@ -11,7 +11,7 @@ from spamscore.reports.sender import explain_sender
 from spamscore.show.sender import sender_lines
 
 
-def show_sender(home: Home, path: str | None, as_json: bool) -> None:
+def show_sender(home: Home, path: str | None, *, as_json: bool) -> None:
     if path:
         raw = one_message(path).raw
     else:

@@ -9,7 +9,7 @@ from spamscore.show.console import rendered
 from spamscore.show.sensors import sensors_view
 
 
-def show_sensors(home: Home, accounts: Sequence[str], as_json: bool) -> None:
+def show_sensors(home: Home, accounts: Sequence[str], *, as_json: bool) -> None:
     report = explain_sensors(accounts, home)
     if as_json:
         print_json(report.as_json())

@@ -13,7 +13,7 @@ from spamscore.recipes import PROGRAMS, recipe
 @click.option("--maildir", default="~/Maildir", show_default=True, metavar="DIR", help="Your mail.")
 @home_option
 @json_option
-def command(program: str | None, maildir: str, home: Home, as_json: bool) -> None:
+def command(*, program: str | None, maildir: str, home: Home, as_json: bool) -> None:
     """Print the wiring for a mail program, with every path spelled out."""
     if not program:  # click would list its choices on a line each
         raise SpamscoreError(f"name a program: {', '.join(PROGRAMS)}")

@@ -3,30 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import re2
 
+from spamscore.config.mistake import Mistake
 from spamscore.mail.authentication import sender_of
 from spamscore.mail.decode import decode_text, decode_words
+from spamscore.mail.limits import HEADER_VALUE_CHARACTERS
 from spamscore.mail.message import Message
 from spamscore.model.tally import Evidence
 
 _TARGETS = ("sender", "subject", "body", "header")
 _KEYS = ("name", *_TARGETS, "pattern", "bits", "otherwise")
-_MOST_BITS = 1000
+_MOST_BITS = 1000  # enough to outweigh any message, and far from overflow
 # RE2 never backtracks, so a search costs at most the pattern's size times the text's. Bounding
 # that product, and not the time, gives the same score on every machine and in every thread.
 _MOST_STEPS = 60_000_000
-_LEAST_BYTES = 4_000
+_LEAST_BYTES = HEADER_VALUE_CHARACTERS  # every sensor can search a whole header
+_MOST_LEVELS = 20  # of a sender's domain; the names above a longer one would take quadratic memory
+_QUOTED_CHARACTERS = 100  # of RE2's complaint, which may hold the whole pattern
 _PLAIN_SENDER = re.compile(r"(?:[\w.+=-]*@|\*@|\.)?(?:[\w-]+\.)+[\w-]+|\.[\w-]+")
-
-Keys = tuple[str | int, ...]
 
 
 class BadRule(Exception):
-    """The problem, then the key that has it, if one does."""
+    def __init__(self, problem: str, key: str | None = None) -> None:
+        super().__init__(problem)
+        self.keys = () if key is None else (key,)  # within the rule
 
 
 class Sensor(NamedTuple):
@@ -62,7 +66,7 @@ def _lines(target: str, message: Message) -> list[str]:
         return [address] if (address := sender_of(message)) else []
     if target == "body":
         lines = [piece for text in message.texts for piece in text.split("\n\n")]
-        lines += [address for address, _ in message.links]
+        lines += [link.target for link in message.links]
     else:
         name = target.removesuffix(":")
         lines = [value for found, value in message.headers if found == name]
@@ -78,32 +82,29 @@ def _lines(target: str, message: Message) -> list[str]:
 def _names_of(address: str) -> list[str]:
     """The address, its host after an @, and each domain that it lies in."""
     host = address.rpartition("@")[2]
-    labels = host.split(".")[-20:]
-    return [address, f"@{host}", *(".".join(labels[start:]) for start in range(len(labels)))]
+    levels = host.split(".")[-_MOST_LEVELS:]
+    return [address, f"@{host}", *(".".join(levels[start:]) for start in range(len(levels)))]
 
 
-def read_sensors(written: object) -> tuple[list[Sensor], list[tuple[str, Keys]]]:
-    """The sound rules, and each other one's problem with the keys that lead to it."""
-    sensors: dict[str, Sensor] = {}
-    problems: list[tuple[str, Keys]] = []
+def read_sensors(written: object) -> tuple[list[Sensor], list[Mistake]]:
+    """The sound rules, and what is wrong with each of the others."""
     if not isinstance(written, dict | list):
-        return [], [("write each sensor as a table, [sensors.NAME]", ())]
-    for place, name, rule in _rules(written):
+        return [], [Mistake("write each sensor as a table, [sensors.NAME]", keys=("sensors",))]
+    sensors: dict[str, Sensor] = {}
+    mistakes: list[Mistake] = []
+    for key, rule in written.items() if isinstance(written, dict) else enumerate(written):
+        name = key if isinstance(key, str) else ""
+        if isinstance(rule, dict):
+            name = str(rule.get("name", name))
         try:
             if name in sensors:
                 raise BadRule("an earlier sensor has this name", "name")
             sensors[name] = _sensor(name, rule)
         except BadRule as error:
-            problem, *keys = error.args
             called = f"sensor {name!r}" if name else "a sensor"
-            problems.append((f"{called} is skipped: {problem}", (*place, *keys)))
-    return list(sensors.values()), problems
-
-
-def _rules(written: dict[str, Any] | list[Any]) -> Iterator[tuple[Keys, str, object]]:
-    for key, rule in written.items() if isinstance(written, dict) else enumerate(written):
-        name = key if isinstance(key, str) else ""
-        yield (key,), str(rule.get("name", name)) if isinstance(rule, dict) else name, rule
+            keys = ("sensors", key, *error.keys)
+            mistakes.append(Mistake(f"{called} is skipped: {error}", keys=keys))
+    return list(sensors.values()), mistakes
 
 
 def _sensor(name: str, rule: object) -> Sensor:
@@ -116,7 +117,7 @@ def _sensor(name: str, rule: object) -> Sensor:
         raise BadRule('give it a name, as in name = "friends"')
     targets = [key for key in rule if key in _TARGETS]
     if len(targets) != 1:
-        raise BadRule(f"give just one of {', '.join(_TARGETS)}", *targets[1:2])
+        raise BadRule(f"give just one of {', '.join(_TARGETS)}", targets[1] if targets else None)
     if "bits" not in rule:
         raise BadRule("give the bits for when it fires, as in bits = 5")
     target = key = targets[0]
@@ -130,7 +131,14 @@ def _sensor(name: str, rule: object) -> Sensor:
     plain = {text for text in written if target == "sender" and _PLAIN_SENDER.fullmatch(text)}
     patterns = [_compiled(text, key) for text in written if text not in plain]
     senders = frozenset(text.lower().lstrip("*.") for text in plain)
-    sensor = Sensor(name, target, patterns, senders, _bits(rule, "bits"), _bits(rule, "otherwise"))
+    sensor = Sensor(
+        name=name,
+        target=target,
+        patterns=patterns,
+        senders=senders,
+        bits=_bits(rule, "bits"),
+        otherwise=_bits(rule, "otherwise"),
+    )
     if sensor.reach < _LEAST_BYTES:
         raise BadRule("it is too large to search quickly; use smaller counts, or split it", key)
     return sensor
@@ -161,7 +169,7 @@ def _compiled(text: str, key: str) -> Any:
         re2.compile(text.encode(), options)  # so that an error quotes only what was written
         return re2.compile(b"(?m)" + text.encode(), options)
     except re2.error as error:
-        reason = error.args[0].decode(errors="replace")[:100]
+        reason = error.args[0].decode(errors="replace")[:_QUOTED_CHARACTERS]
         raise BadRule(f"its pattern is not RE2 syntax ({reason})", key) from None
 
 

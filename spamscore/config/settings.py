@@ -6,8 +6,9 @@ import math
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from spamscore.config.mistake import Mistake
 from spamscore.errors import SpamscoreError
 
 if TYPE_CHECKING:
@@ -17,13 +18,8 @@ FOLDER_ROLES = ("spam", "ham", "ignore", "sent")
 _STORE_SCHEMES = ("redis://", "rediss://", "unix://")
 _TOP_SETTINGS = ("store", "mail_servers")
 _SENSOR_HEADING = r"\s*\[\[?\s*sensors\b"
-
-
-class _Fault(NamedTuple):
-    problem: str
-    keys: tuple[str | int, ...] = ()  # its line is sought only when someone asks
-    line: int = 0
-    blocks_learning: bool = False
+_MOST_THRESHOLD = 1e100  # only keeps out infinity, and whole numbers too large for a float
+_QUOTED_CHARACTERS = 80  # of the parser's complaint, which may hold a long key
 
 
 class Config:
@@ -35,7 +31,7 @@ class Config:
         self.store = ""
         self.mail_servers: list[str] = []
         self._written_sensors: object = None
-        self._faults: list[_Fault] = []
+        self._mistakes: list[Mistake] = []
         self._lines: list[str] = []
         try:
             with open(path, encoding="utf-8-sig", errors="replace") as file:
@@ -49,18 +45,20 @@ class Config:
 
     @property
     def sensors(self) -> list[Sensor]:
-        """Those without a fault."""
-        return self._checked_sensors[0]
+        """Those without a mistake."""
+        sensors, _ = self._checked_sensors
+        return sensors
 
     @property
     def problems(self) -> list[str]:
-        return [self._describe(fault) for fault in self._faults + self._checked_sensors[1]]
+        _, in_sensors = self._checked_sensors
+        return [self._describe(mistake) for mistake in self._mistakes + in_sensors]
 
     def check_for_learning(self) -> None:
         """Raise if a wrong setting might change what is learned or where it is kept."""
-        for fault in self._faults:
-            if fault.blocks_learning:
-                raise SpamscoreError(self._describe(fault))
+        for mistake in self._mistakes:
+            if mistake.blocks_learning:
+                raise SpamscoreError(self._describe(mistake))
 
     def thresholds_over(self, defaults: dict[str, float]) -> dict[str, float]:
         both = defaults | self.thresholds
@@ -69,29 +67,28 @@ class Config:
         return both
 
     @cached_property
-    def _checked_sensors(self) -> tuple[list[Sensor], list[_Fault]]:
+    def _checked_sensors(self) -> tuple[list[Sensor], list[Mistake]]:
         if self._written_sensors is None:
             return [], []
         from spamscore.config.sensors import read_sensors
 
-        sensors, problems = read_sensors(self._written_sensors)
-        return sensors, [_Fault(problem, ("sensors", *keys)) for problem, keys in problems]
+        return read_sensors(self._written_sensors)
 
     def about_folder(self, name: str, problem: str) -> str:
         """`problem` under the line of this key of [folders]."""
-        return self._describe(_Fault(problem, keys=("folders", *self._folder_keys[name])))
+        return self._describe(Mistake(problem, keys=("folders", *self._folder_keys[name])))
 
-    def _describe(self, fault: _Fault) -> str:
+    def _describe(self, mistake: Mistake) -> str:
         from spamscore.config.toml_lines import line_of
 
-        line = line_of(self._lines, fault.keys) if fault.keys else fault.line
-        return f"{self.path}{f', line {line}' if line else ''}: {fault.problem}"
+        line = line_of(self._lines, mistake.keys) if mistake.keys else mistake.line
+        return f"{self.path}{f', line {line}' if line else ''}: {mistake.problem}"
 
     def _note(self, problem: str, *keys: str | int) -> None:
-        self._faults.append(_Fault(problem, keys))
+        self._mistakes.append(Mistake(problem, keys=keys))
 
     def _block(self, problem: str, *keys: str | int, line: int = 0) -> None:
-        self._faults.append(_Fault(problem, keys, line, blocks_learning=True))
+        self._mistakes.append(Mistake(problem, keys=keys, line=line, blocks_learning=True))
 
     def _parse(self) -> dict[str, Any]:
         """The settings. A sensor whose syntax is wrong is blanked, so that it costs only itself."""
@@ -117,10 +114,12 @@ class Config:
                 return {}
             if heading.startswith("[sensors]") and lines[line - 1].strip():
                 table = range(line - 1, line)  # a sensor on each line
-            self._faults.append(_Fault(f"a sensor in {heading} is skipped: {problem}", line=line))
+            self._mistakes.append(
+                Mistake(f"a sensor in {heading} is skipped: {problem}", line=line)
+            )
             for index in table:
-                if lines[index].partition("=")[0].strip() in _TOP_SETTINGS:
-                    self._block(_misplaced(lines[index].partition("=")[0].strip()), line=index + 1)
+                if (key := lines[index].partition("=")[0].strip()) in _TOP_SETTINGS:
+                    self._block(_misplaced(key), line=index + 1)
                 lines[index] = ""
 
     def _read(self, settings: dict[str, Any]) -> None:
@@ -160,7 +159,7 @@ class Config:
         for key, bits in table.items():
             if key not in ("spam", "ham"):
                 problem = f"unknown threshold {key!r}; there are spam and ham"
-            elif type(bits) not in (int, float) or not abs(bits) < 1e100:
+            elif type(bits) not in (int, float) or not abs(bits) < _MOST_THRESHOLD:
                 problem = f"threshold {key} must be a number of bits, not {bits!r}"
             else:
                 self.thresholds[key] = float(bits)
@@ -212,7 +211,7 @@ def _misplaced(setting: str) -> str:
 
 
 def _syntax_problem(error: Exception, statement: str) -> str:
-    reason = str(error).partition(" (at ")[0][:80]
+    reason = str(error).partition(" (at ")[0][:_QUOTED_CHARACTERS]
     if "\\" in statement and '"' in statement:
         return f"not valid TOML ({reason}); put text with backslashes in 'single quotes'"
     if reason.startswith("Cannot"):

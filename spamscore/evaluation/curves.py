@@ -13,13 +13,14 @@ from spamscore.evaluation.metrics import Errors, Rate, Scores, counts_between, e
 from spamscore.model.tally import probability_of, verdict_of
 from spamscore.stats.presence import Bools, Floats
 
-_BIN_WIDTHS = (2, 3, 5, 10, 20, 50, 100)
-_BINS_OF_A_VERDICT = 6
-_OTHER_THRESHOLDS = (-4.0, -2.0, 0.0, 2.0, 4.0, 7.0, 10.0, 14.0)
-_ROC_POINTS = 80
-_CALIBRATION_BINS = 10
-_CONFIDENT = 0.99
-_FEWEST_STAGES = 5
+_BIN_WIDTHS = (2, 3, 5, 10, 20, 50, 100)  # round numbers of bits
+_BINS_OF_A_VERDICT = 6  # the three verdicts then fit on one screen
+_BINNED_QUANTILES = (0.05, 0.95)  # the open bins take the rest, or a few scores would set the scale
+_OTHER_THRESHOLDS = (-4.0, -2.0, 0.0, 2.0, 4.0, 7.0, 10.0, 14.0)  # around the defaults
+_ROC_POINTS = 80  # for each class; more would not show on the plot
+_CALIBRATION_BINS = 10  # the usual number for expected calibration error
+_CONFIDENT = 0.99  # about what the default spam threshold promises
+_FEWEST_STAGES = 5  # so that little mail still draws a curve
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Cut:
 
 
 @dataclass(frozen=True)
-class Promise:
+class CalibrationBin:
     probability: float  # the mean given to these messages
     spam: Rate
 
@@ -50,7 +51,7 @@ class Promise:
 class Calibration:
     error: float  # the gap between promised and actual spam, per message
     confident: Rate  # spam among the messages given 99% or more
-    bins: list[Promise]
+    bins: list[CalibrationBin]
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Stage(Errors):
 def histogram(scores: Scores, thresholds: Mapping[str, float]) -> list[Bin]:
     """No bin straddles a threshold."""
     ham, spam = thresholds["ham"], thresholds["spam"]
-    low, high = np.quantile(np.concatenate([scores.ham, scores.spam]), [0.05, 0.95])
+    low, high = np.quantile(np.concatenate([scores.ham, scores.spam]), _BINNED_QUANTILES)
     needed = max(ham - low, high - spam) / _BINS_OF_A_VERDICT
     width = next((width for width in _BIN_WIDTHS if width >= needed), _BIN_WIDTHS[-1])
     parts = min(_BINS_OF_A_VERDICT, math.ceil((spam - ham) / width))
@@ -73,10 +74,17 @@ def histogram(scores: Scores, thresholds: Mapping[str, float]) -> list[Bin]:
         | {ham + round((spam - ham) * part / parts) for part in range(1, parts)}
         | {spam + width * step for step in range(_BINS_OF_A_VERDICT)}
     )
+    spans = pairwise([None, *edges, None])
     counts = zip(counts_between(scores.ham, edges), counts_between(scores.spam, edges), strict=True)
     return [
-        Bin(low, high, "ham" if low is None else verdict_of(low, thresholds), *count)
-        for (low, high), count in zip(pairwise([None, *edges, None]), counts, strict=True)
+        Bin(
+            low=low,
+            high=high,
+            verdict="ham" if low is None else verdict_of(low, thresholds),
+            ham=ham_count,
+            spam=spam_count,
+        )
+        for (low, high), (ham_count, spam_count) in zip(spans, counts, strict=True)
     ]
 
 
@@ -85,7 +93,10 @@ def other_thresholds(scores: Scores, thresholds: Mapping[str, float]) -> list[Cu
     above_all_ham = [(math.floor(10 * top) + 1) / 10 for top in scores.ham[-1:]]
     wanted = sorted({*_OTHER_THRESHOLDS, *thresholds.values(), *above_all_ham})
     found = ((bits, errors_of(scores, {"ham": bits, "spam": bits})) for bits in wanted)
-    return [Cut(bits, errors.ham_junked, errors.spam_unjunked) for bits, errors in found]
+    return [
+        Cut(bits=bits, ham_junked=errors.ham_junked, spam_unjunked=errors.spam_unjunked)
+        for bits, errors in found
+    ]
 
 
 def roc_curve(scores: Scores) -> list[tuple[float, float]]:
@@ -107,12 +118,15 @@ def calibration(bits: Floats, is_spam: Bools) -> Calibration:
     numbers = np.minimum((given * _CALIBRATION_BINS).astype(np.intp), _CALIBRATION_BINS - 1)
 
     def spam_among(chosen: Bools) -> Rate:
-        return rate(int(is_spam[chosen].sum()), int(chosen.sum()))
+        return rate(int(is_spam[chosen].sum()), of=int(chosen.sum()))
 
     members = (numbers == number for number in np.unique(numbers))
-    bins = [Promise(float(given[chosen].mean()), spam_among(chosen)) for chosen in members]
+    bins = [
+        CalibrationBin(probability=float(given[chosen].mean()), spam=spam_among(chosen))
+        for chosen in members
+    ]
     gap = sum(abs(each.probability - each.spam.share) * each.spam.of for each in bins)
-    return Calibration(gap / len(bits), spam_among(given >= _CONFIDENT), bins)
+    return Calibration(error=gap / len(bits), confident=spam_among(given >= _CONFIDENT), bins=bins)
 
 
 def learning_curve(

@@ -10,7 +10,7 @@ import numpy as np
 
 from spamscore.stats.presence import Bools, Floats
 
-_Z = 1.959964
+_Z = 1.959964  # standard deviations that hold 95% of a normal distribution
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Scores:
 
     @classmethod
     def of(cls, bits: Floats, is_spam: Bools) -> Scores:
-        return cls(np.sort(bits[is_spam]), np.sort(bits[~is_spam]))
+        return cls(spam=np.sort(bits[is_spam]), ham=np.sort(bits[~is_spam]))
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,12 @@ def errors_of(scores: Scores, thresholds: Mapping[str, float]) -> Errors:
     spam_missed, spam_unsure, _ = counts_between(scores.spam, edges)
     ham, spam = len(scores.ham), len(scores.spam)
     return Errors(
-        rate(ham_junked, ham),
-        rate(ham_unsure, ham),
-        rate(spam_unsure, spam),
-        rate(spam_missed, spam),
-        rate(spam_unsure + spam_missed, spam),
-        roc_error(scores),
+        ham_junked=rate(ham_junked, of=ham),
+        ham_unsure=rate(ham_unsure, of=ham),
+        spam_unsure=rate(spam_unsure, of=spam),
+        spam_missed=rate(spam_missed, of=spam),
+        spam_unjunked=rate(spam_unsure + spam_missed, of=spam),
+        roc_error=roc_error(scores),
     )
 
 
@@ -71,11 +71,12 @@ def counts_between(rising: Floats, edges: list[float]) -> list[int]:
 def rate(count: int, of: int) -> Rate:
     """With Wilson's interval, which stays honest when the count is zero."""
     if not of:
-        return Rate(0.0, 0.0, 1.0, 0, 0)
+        return Rate(share=0.0, low=0.0, high=1.0, count=0, of=0)
     middle = (count + _Z**2 / 2) / (of + _Z**2)
     reach = _Z * math.sqrt(count * (of - count) / of + _Z**2 / 4) / (of + _Z**2)
-    low, high = middle - reach if count else 0.0, middle + reach if count < of else 1.0
-    return Rate(count / of, low, high, count, of)
+    low = middle - reach if count else 0.0
+    high = middle + reach if count < of else 1.0
+    return Rate(share=count / of, low=low, high=high, count=count, of=of)
 
 
 def roc_error(scores: Scores) -> Estimate | None:
@@ -86,14 +87,14 @@ def roc_error(scores: Scores) -> Estimate | None:
     by_ham, by_spam = _share_below(scores.spam, scores.ham), _share_below(scores.ham, scores.spam)
     error = float(by_ham.mean())
     if fewest == 1:
-        return Estimate(error, 0.0, 1.0)
+        return Estimate(share=error, low=0.0, high=1.0)
     if error in (0, 1):  # no spread to go by, but this many pairs are independent
-        pairs = rate(round(error * fewest), fewest)
-        return Estimate(error, pairs.low, pairs.high)
+        pairs = rate(round(error * fewest), of=fewest)
+        return Estimate(share=error, low=pairs.low, high=pairs.high)
     variance = by_ham.var(ddof=1) / len(by_ham) + by_spam.var(ddof=1) / len(by_spam)
     factor = math.exp(_Z * math.sqrt(variance) / (error * (1 - error)))
     odds = error / (1 - error)
-    return Estimate(error, odds / (odds + factor), odds / (odds + 1 / factor))
+    return Estimate(share=error, low=odds / (odds + factor), high=odds / (odds + 1 / factor))
 
 
 def _share_below(rising: Floats, bits: Floats) -> Floats:

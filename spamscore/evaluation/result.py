@@ -79,6 +79,13 @@ def most_likely_misfiled(
     rows = [row for row in np.argsort(-against, kind="stable")[:count] if against[row] > 0]
     found = ((lessons[row], float(held_out[row])) for row in rows)
     return [
-        Suspect(each.state, bits, each.origin, each.message_id, each.sender, each.subject)
+        Suspect(
+            label=each.state,
+            bits=bits,
+            path=each.origin,
+            message_id=each.message_id,
+            sender=each.sender,
+            subject=each.subject,
+        )
         for each, bits in found
     ]

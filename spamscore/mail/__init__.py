@@ -1,1 +1,1 @@
-"""Mail as it is stored and sent, read into a flat `Message`."""
+"""The bytes of mail, read into a flat `Message`."""

@@ -10,7 +10,7 @@ from spamscore.mail.bookkeeping import untagged
 from spamscore.mail.decode import decode_text, decode_transfer, decode_words
 from spamscore.mail.framing import framed
 from spamscore.mail.html.defuse import defused
-from spamscore.mail.message import Message
+from spamscore.mail.message import Attachment, Message
 from spamscore.mail.parts import Part
 
 _DEFECTS = {
@@ -19,9 +19,17 @@ _DEFECTS = {
     "NoBoundaryInMultipartDefect": "no-boundary",
     "MissingHeaderBodySeparatorDefect": "no-empty-line",
 }
-_ATTACHED_TEXT_BYTES = 64 * 1024
-_HARMLESS_HTML_BYTES = 100 * 1024
+_ATTACHED_TEXT_BYTES = 64 * 1024  # enough to show what a log or a table is about
+_HARMLESS_HTML_BYTES = 100 * 1024  # up to here, even a quadratic parse is quick
+_PART_HEAD_BYTES = 2_000  # searched for content headers below a bad line
+_MOST_REPARSES = 8  # each is charged at least this share of the allowance of text
+_NODES_PER_TAG = 3  # above what real pages make, so only a page that clones pays for its nodes
+_SHARE_READ_PAST_LIMIT = 1 / 8  # of the tags: enough for a score, and nesting is slow to parse
+# A plain alternative is judged by the start of each text, since this is done for most HTML mail.
+_SAMPLE_BYTES = 2_000
 _SAMPLE_WORDS = 24
+_SHORTEST_SAMPLE_WORD = 4  # shorter ones occur in any text
+_COMPARED_CHARACTERS = 20_000
 _CONTENT_HEADER = rb"(?im)^content-[a-z-]+[ \t]*:"
 _TOO_MANY_TAGS = f"over {limits.HTML_TAGS:,} HTML tags"
 
@@ -60,7 +68,7 @@ class BodyReader:
     def _with_all_headers(self, part: Part) -> Part:
         """The parser ends a part's headers at the first bad line, and takes the rest for text."""
         stopped = any(isinstance(fault, MissingHeaderBodySeparatorDefect) for fault in part.defects)
-        rest = part.data[:2000].partition(b"\n\n")[0]
+        rest = part.data[:_PART_HEAD_BYTES].partition(b"\n\n")[0]
         if not (stopped and self.bytes_left > 0 and re.search(_CONTENT_HEADER, rest)):
             return part
         head = "".join(f"{name}: {value}\n" for name, value in part.content.items())
@@ -68,8 +76,9 @@ class BodyReader:
 
     def _parsed_again(self, raw: bytes) -> Part:
         # The charge bounds how often, and so how deep, this can happen.
-        self.bytes_left -= max(len(raw), limits.MESSAGE_TEXT_BYTES // 8)
-        return framed(raw, self.message)[0]
+        self.bytes_left -= max(len(raw), limits.MESSAGE_TEXT_BYTES // _MOST_REPARSES)
+        top, _ = framed(raw, self.message)
+        return top
 
     def _read_alternatives(self, choices: list[Part]) -> None:
         """Mail clients show the last HTML alternative, whatever the others say."""
@@ -92,10 +101,7 @@ class BodyReader:
         if not (seen.strip() or message.links or message.images or message.hidden):
             self.read(plain[-1])  # an empty HTML part hides nothing
             return
-        sample = self._text(plain[-1], 2000, set()).lower().split()
-        sample = [word for word in sample if len(word) > 3 and word.isalpha()][:_SAMPLE_WORDS]
-        seen = seen[:20_000].lower()
-        if 2 * sum(word in seen for word in sample) < len(sample):
+        if not _is_related(plain[-1], seen):
             message.hidden.add("unrelated-plain-part")
 
     def _read_attached_message(self, inner: Part, encoding: str) -> None:
@@ -121,9 +127,9 @@ class BodyReader:
             return
         attached = part.get_content_disposition() == "attachment"
         size = min(self.bytes_left, _ATTACHED_TEXT_BYTES if attached else limits.PART_TEXT_BYTES)
-        text = self._text(part, max(size, 0), message.damage)
+        text = _text_of(part, size=max(size, 0), damage=message.damage)
         self.bytes_left -= len(text) if text.isascii() else len(text.encode())
-        message.parts.add(f"{content_type};{part.label}")
+        message.parts.add(f"{content_type};{part.charset}")
         message.parts.add(f"{content_type};{part.encoding}")
         if content_type == "text/html":
             self._read_html(text)
@@ -138,25 +144,33 @@ class BodyReader:
 
         tags = source.count("<")
         if tags > self.tags_left:
-            self.message.past_limit = self.message.past_limit or _TOO_MANY_TAGS
-            # A small share is enough for a score, and deep nesting is slow to parse.
-            source = "<".join(source.split("<", max(0, self.tags_left) // 8 + 1)[:-1])
+            self.message.note_limit(_TOO_MANY_TAGS)
+            tags_read = int(max(0, self.tags_left) * _SHARE_READ_PAST_LIMIT)
+            source = "<".join(source.split("<", tags_read + 1)[:-1])
         is_large = limits.MESSAGE_TEXT_BYTES - self.bytes_left > _HARMLESS_HTML_BYTES
-        nodes = read_html(defused(source, tags, is_large), self.message)
-        self.tags_left -= max(tags, nodes // 3)
+        nodes = read_html(defused(source, tags=tags, is_large=is_large), self.message)
+        self.tags_left -= max(tags, nodes // _NODES_PER_TAG)
 
     def _note_attachment(self, part: Part, name: str) -> None:
-        self.message.attachments.append((part.get_content_type(), name))
+        self.message.attachments.append(Attachment(content_type=part.get_content_type(), name=name))
 
-    @staticmethod
-    def _text(part: Part, size: int, damage: set[str]) -> str:
-        data = part.data
-        if len(data) > size or len(data) == limits.PART_TEXT_BYTES:
-            data, damage = data[:size], set()  # damage at our own cut is not the sender's
-        data, label = decode_transfer(data, part.encoding, damage), part.label
-        is_html = part.get_content_type() == "text/html"
-        if is_html and not label and (not data.isascii() or b"\x1b$" in data):  # ISO 2022 is 7-bit
-            from spamscore.mail.html.reader import declared_label
 
-            label = declared_label(data)
-        return decode_text(data, label, damage)
+def _text_of(part: Part, *, size: int, damage: set[str]) -> str:
+    data = part.data
+    if len(data) > size or len(data) == limits.PART_TEXT_BYTES:
+        data, damage = data[:size], set()  # damage at our own cut is not the sender's
+    data, charset = decode_transfer(data, part.encoding, damage), part.charset
+    is_html = part.get_content_type() == "text/html"
+    if is_html and not charset and (not data.isascii() or b"\x1b$" in data):  # ISO 2022 is 7-bit
+        from spamscore.mail.html.reader import declared_charset
+
+        charset = declared_charset(data)
+    return decode_text(data, charset, damage)
+
+
+def _is_related(plain: Part, seen: str) -> bool:
+    """Whether at least half of a plain alternative's first words are in the text that is seen."""
+    words = _text_of(plain, size=_SAMPLE_BYTES, damage=set()).lower().split()
+    words = [word for word in words if len(word) >= _SHORTEST_SAMPLE_WORD and word.isalpha()]
+    sample, seen = words[:_SAMPLE_WORDS], seen[:_COMPARED_CHARACTERS].lower()
+    return 2 * sum(word in seen for word in sample) >= len(sample)

@@ -1,4 +1,4 @@
-"""What filters, stores and sync tools add to a message.
+"""What filters, mailboxes and sync tools add to a message.
 
 It gives the label away or changes after delivery, so it is no part of words or identity.
 """
@@ -19,7 +19,7 @@ _PREFIXES = (
     *("x-vr-", "x-ui-filterresults", "x-ui-out-filterresults", "x-ms-exchange-organization-"),
     *("x-ham-", "x-sa-", "x-cm-", "x-cnfs-", "x-fe-", "x-feas-", "x-halon", "x-kaspersky"),
     *("x-filter", "x-recommended-action", "x-ms-office365-filtering", "x-policyd", "x-mailwasher"),
-    # Stores, clients and sync tools.
+    # Mailboxes, clients and sync tools.
     *("x-mozilla-", "x-evolution", "x-gmail-", "x-getmail-", "x-fetchmail-", "x-gnus-", "x-vm-"),
     *("x-imap", "x-sylpheed-", "x-claws-", "x-apple-mail-", "x-uid", "x-kmail-", "x-notmuch"),
 )
@@ -48,7 +48,7 @@ _VERDICT_HINT = re.compile("|".join(_VERDICTS))
 
 @lru_cache(maxsize=4096)
 def is_bookkeeping(name: str) -> bool:
-    """Whether a lower-case header name belongs to a filter or a store."""
+    """Whether a lower-case header name belongs to a filter or a mailbox."""
     return name in _NAMES or name.startswith(_PREFIXES) or any(part in name for part in _ANYWHERE)
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import webencodings
 
-# Mail uses these, but the web's list of labels leaves them out.
+# Mail uses these, but the web's list of charsets leaves them out.
 _MAIL_CODECS = {
     "utf-7": "utf-7",
     "unicode-1-1-utf-7": "utf-7",
@@ -22,8 +22,8 @@ _MAIL_CODECS = {
     "cp950": "cp950",
     "latin-1": "cp1252",
 }
-# The web reads these as Windows-1252; in mail, 8-bit text without a real label is UTF-8.
-_NO_LABEL = ("", "us-ascii", "ascii", "ansi_x3.4-1968")
+# The web reads these as Windows-1252; in mail, 8-bit text without a real charset is UTF-8.
+_NO_CHARSET = ("", "us-ascii", "ascii", "ansi_x3.4-1968")
 # A rule, an address, or words that are not base64 in groups of four.
 _FOOTER = (
     rb"(?m)^(?:--|__|[\w:]*+ ?https?://"
@@ -33,13 +33,13 @@ _BAD_ESCAPE = rb"=(?![0-9A-Fa-f]{2}|\n|$)"
 _ENCODED_WORD = r"=\?([^?\s]{1,60})\?([bBqQ])\?([^?]*)\?=(?:\s+(?==\?))?"
 
 
-def decode_text(data: bytes, label: str, damage: set[str]) -> str:
-    """Bytes as text in the labelled charset."""
-    if label in _MAIL_CODECS:
+def decode_text(data: bytes, charset: str, damage: set[str]) -> str:
+    """Bytes as text in the declared charset."""
+    if charset in _MAIL_CODECS:
         # UTF-7 can spell half of a surrogate pair, which no later step could encode.
-        text = data.decode(_MAIL_CODECS[label], "replace").encode(errors="replace").decode()
+        text = data.decode(_MAIL_CODECS[charset], "replace").encode(errors="replace").decode()
     else:
-        encoding = webencodings.UTF8 if label in _NO_LABEL else webencodings.lookup(label)
+        encoding = webencodings.UTF8 if charset in _NO_CHARSET else webencodings.lookup(charset)
         if encoding is None or encoding.name == "replacement":
             damage.add("unknown-charset")
             encoding = webencodings.UTF8
@@ -87,20 +87,20 @@ def decode_words(value: str, damage: set[str]) -> str:
     """
     if "=?" not in value:
         return value
-    pieces: list[tuple[str | None, bytes]] = []
+    pieces: list[tuple[str | None, bytes]] = []  # by charset, which is None between encoded words
     end = 0
     for word in re.finditer(_ENCODED_WORD, value):
         if word.start() > end:
             pieces.append((None, value[end : word.start()].encode()))
-        label, kind, content = word[1].partition("*")[0].lower(), word[2], word[3].encode()
+        charset, kind, content = word[1].partition("*")[0].lower(), word[2], word[3].encode()
         if kind in "bB":
-            pieces.append((label, _decode_base64(content, damage).removesuffix(b"\n")))
+            pieces.append((charset, _decode_base64(content, damage).removesuffix(b"\n")))
         else:
-            pieces.append((label, binascii.a2b_qp(content, header=True)))
+            pieces.append((charset, binascii.a2b_qp(content, header=True)))
         end = word.end()
     pieces.append((None, value[end:].encode()))
     # Neighbours are joined before decoding, since a character may span two of them.
     return "".join(
-        decode_text(b"".join(data for _, data in run), label or "", damage)
-        for label, run in groupby(pieces, key=lambda piece: piece[0])
+        decode_text(b"".join(data for _, data in run), charset or "", damage)
+        for charset, run in groupby(pieces, key=lambda piece: piece[0])
     )

@@ -1,4 +1,4 @@
-"""Levels what stores do to a message, and finds where its headers end, for the MIME parser."""
+"""Levels what mailboxes do to a message, and finds where its headers end, for the MIME parser."""
 
 from __future__ import annotations
 
@@ -14,6 +14,10 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _FIELD = rb"[!-9;-~]++:(?!//).*+(?>\n[ \t].*+)*+(?:\n|\Z)"
 _FIELDS = re.compile(rb"(?>%s)*+" % _FIELD)
 _NAME_AND_VALUE = re.compile(r"([^:]++):[ \t]*+(.*+(?>\n[ \t].*+)*+)\n?")
+_SURE_NAME = (
+    rb"(?im)^(?:from|to|cc|subject|date|received|message-id|mime-version|content-\S+|x-\S+):"
+)
+# What may lie above the headers. Each forwarding script adds a line or two, never a hundred.
 _ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf|[ \t]*\n|>*From (?! *:).*\n){0,100}")
 
 
@@ -25,16 +29,15 @@ def framed(raw: bytes, message: Message) -> tuple[Part, bytes]:
     if top.get_content_maintype() in ("multipart", "message"):
         fields = top.fields
         content = [f"{name}: {value.strip()}\n" for name, value in top.content.items()]
-        top, limit = parse(b"%s\n%s" % ("".join(content).encode("latin-1"), body))
+        top = parse(b"%s\n%s" % ("".join(content).encode("latin-1"), body), message)
         top.fields = fields
-        message.past_limit = message.past_limit or limit
     if not top.children:
         top.set_payload(body[: limits.PART_TEXT_BYTES].decode("latin-1"))
     return top, body
 
 
 def _normalised(raw: bytes) -> bytes:
-    """The bytes without what differs from store to store: line ends, quoting, trailing lines."""
+    """The bytes without what differs between mailboxes: line ends, quoting, trailing lines."""
     raw = raw.rstrip()
     if b"\r" in raw:
         raw = raw.replace(b"\r\n", b"\n") if b"\n" in raw else raw.replace(b"\r", b"\n")
@@ -54,7 +57,7 @@ def _split(raw: bytes, message: Message) -> tuple[bytes, bytes]:
     if end - start > limits.HEADER_BYTES or head.count(b"\n") > limits.HEADER_LINES:
         head = b"\n".join(head.split(b"\n", limits.HEADER_LINES)[:-1]) + b"\n"
         if _match_end(_FIELDS, head, 0) == len(head):
-            message.past_limit = message.past_limit or limits.TOO_MANY_HEADERS
+            message.note_limit(limits.TOO_MANY_HEADERS)
             return head, raw[end + 1 :]
         end = start + len(head)
         return _repaired(head, b"\n" + raw[end:], message)
@@ -65,12 +68,11 @@ def _split(raw: bytes, message: Message) -> tuple[bytes, bytes]:
 
 def _repaired(head: bytes, rest: bytes, message: Message) -> tuple[bytes, bytes]:
     """Keep the headers that follow a bad line, where the parser would stop at it."""
-    # A byte-order mark lies below the headers that a store adds to a saved message.
+    # A byte-order mark lies below the headers that a mailbox adds to a saved message.
     head = head.replace(b"\n" + BYTE_ORDER_MARK, b"\n")
     head = re.sub(rb"(?m)^([!-9;-~]++)[ \t]++:", rb"\1:", head)
     # Text that follows the headers at once may hold a colon too, so only sure names count.
-    sure = rb"(?im)^(?:from|to|cc|subject|date|received|message-id|mime-version|content-\S+|x-\S+):"
-    last_sure = max((found.start() for found in re.finditer(sure, head)), default=0)
+    last_sure = max((found.start() for found in re.finditer(_SURE_NAME, head)), default=0)
     end = _match_end(_FIELDS, head, last_sure)
     fields = re.findall(rb"(?m)^" + _FIELD, head[:end])
     stray = re.sub(rb"(?m)^" + _FIELD, b"", head[:end])

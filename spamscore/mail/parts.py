@@ -13,9 +13,10 @@ from email.utils import collapse_rfc2231_value
 from spamscore.mail import limits
 from spamscore.mail.decode import decode_text, decode_words
 from spamscore.mail.limits import PastLimit
+from spamscore.mail.message import Message
 
-_CHUNK = 32 * 1024
-_PARAMETERS = 40
+_CHUNK_BYTES = 32 * 1024  # fed at once: few calls, yet limits are noticed soon
+_MOST_PARAMETERS = 40  # room for a long file name in RFC 2231 sections
 _LABEL = re.compile(r"""charset\s*=(?:3d)?[\s"']*([^\s;"']*)""")
 
 
@@ -48,7 +49,7 @@ class Part(email.message.Message):
             raise PastLimit(limits.TOO_MANY_HEADERS)
         if lower.startswith("content-") and lower not in self.content:
             # The library's parameter parser is quadratic in semicolons.
-            value = ";".join(value[: limits.HEADER_VALUE_CHARACTERS].split(";")[:_PARAMETERS])
+            value = ";".join(value[: limits.HEADER_VALUE_CHARACTERS].split(";")[:_MOST_PARAMETERS])
             self.content[lower] = value
             super().set_raw(name, value)
 
@@ -75,8 +76,7 @@ class Part(email.message.Message):
 
     @property
     def children(self) -> list[Part]:
-        payload = self.get_payload()
-        return payload if isinstance(payload, list) else []  # type: ignore[return-value]
+        return self.get_payload() if self.is_multipart() else []  # type: ignore[return-value]
 
     @property
     def data(self) -> bytes:
@@ -91,16 +91,16 @@ class Part(email.message.Message):
         return value.partition(";")[0].partition("(")[0].strip(" \t\n\"'").lower()
 
     @property
-    def label(self) -> str:
-        """The declared charset, in lower case."""
-        return label_in(self.content.get("content-type", ""))
+    def charset(self) -> str:
+        """As declared, in lower case."""
+        return charset_in(self.content.get("content-type", ""))
 
     def file_name(self, damage: set[str]) -> str:
         name = self._parameter("filename", "content-disposition", damage)
         name = name or self._parameter("name", "content-type", damage)
         try:
             name = name.encode("latin-1").decode()  # raw UTF-8, as RFC 6532 allows
-        except UnicodeError:  # it was decoded by its RFC 2231 label
+        except UnicodeError:  # it was decoded by its RFC 2231 charset
             return name
         return decode_words(name, damage)
 
@@ -113,20 +113,20 @@ class Part(email.message.Message):
             damage.add("parameter")
             return ""
         if isinstance(value, tuple):
-            # The library would hand this label to any codec, charset or not.
-            label = (value[0] or "").lower()
-            return decode_text(value[2].encode("latin-1", "replace"), label, damage)
+            # The library would hand this name to any codec, charset or not.
+            charset = (value[0] or "").lower()
+            return decode_text(value[2].encode("latin-1", "replace"), charset, damage)
         return collapse_rfc2231_value(value)
 
 
-def label_in(content_type: str) -> str:
+def charset_in(content_type: str) -> str:
     """The charset in a Content-Type value, found even where the value's syntax is wrong."""
     found = _LABEL.search(content_type.lower())
     return found[1] if found else ""
 
 
-def parse(data: bytes) -> tuple[Part, str]:
-    """The tree of parts in LF-ended bytes, and the limit that cut it short, if any."""
+def parse(data: bytes, message: Message) -> Part:
+    """The tree of parts in LF-ended bytes. A limit that cuts it short is noted in `message`."""
     made: list[Part] = []
 
     def new_part(policy: object) -> Part:
@@ -141,7 +141,7 @@ def parse(data: bytes) -> tuple[Part, str]:
     try:
         while start < len(data):
             # Whole lines only: the parser keeps an unfinished one at four bytes a character.
-            end = data.find(b"\n", start + _CHUNK) + 1 or len(data)
+            end = data.find(b"\n", start + _CHUNK_BYTES) + 1 or len(data)
             chunk = data[start : min(end, start + limits.PART_TEXT_BYTES)]
             if start + len(chunk) < end:
                 chunk += b"\n"
@@ -159,5 +159,5 @@ def parse(data: bytes) -> tuple[Part, str]:
                 start = data.find(b"\n--", end - 1) + 1 or len(data)
         parser.close()
     except PastLimit as limit:
-        return made[0], str(limit)
-    return made[0], ""
+        message.note_limit(str(limit))
+    return made[0]

@@ -16,9 +16,9 @@ def read_message(raw: bytes) -> Message:
     """Read one message. Past a limit, `past_limit` says why the rest is missing."""
     message = Message()
     if len(raw) > limits.MESSAGE_BYTES:
-        message.past_limit = f"over {limits.MESSAGE_BYTES // limits.MIB} MiB"
+        message.note_limit(f"over {limits.MESSAGE_BYTES // limits.MIB} MiB")
         raw = raw[: limits.PART_TEXT_BYTES]
-    raw, message.bookkeeping = unstamped(raw, limits.HEADER_BYTES)
+    raw, message.bookkeeping = unstamped(raw, within=limits.HEADER_BYTES)
     top, message.body = framed(raw, message)
     _sort_headers(top, message)
     BodyReader(message).read(top)
@@ -32,7 +32,7 @@ def _sort_headers(top: Part, message: Message) -> None:
             message.bookkeeping.append((name, value))
             continue
         if not value.isascii():
-            value = _eight_bit(value.encode("latin-1"), top.label, message.damage)
+            value = _eight_bit(value.encode("latin-1"), top.charset, message.damage)
         if name == "subject":
             whole = " ".join(decode_words(value, message.damage).split())
             value = untagged(whole)
@@ -44,10 +44,10 @@ def _sort_headers(top: Part, message: Message) -> None:
         message.headers.append((name, value))
 
 
-def _eight_bit(value: bytes, body_label: str, damage: set[str]) -> str:
+def _eight_bit(value: bytes, body_charset: str, damage: set[str]) -> str:
     """RFC 6532 makes raw headers UTF-8; older senders wrote them in the body's charset."""
     try:
         return value.decode()
     except UnicodeDecodeError:
         damage.add("8-bit-header")
-        return decode_text(value, body_label, damage)
+        return decode_text(value, body_charset, damage)

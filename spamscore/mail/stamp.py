@@ -68,7 +68,7 @@ def stamped(start: bytes, rest: Iterable[bytes], lines: list[str]) -> Iterator[b
     yield from chunks
 
 
-def unstamped(raw: bytes, within: int) -> tuple[bytes, list[tuple[str, str]]]:
+def unstamped(raw: bytes, *, within: int) -> tuple[bytes, list[tuple[str, str]]]:
     """The message as it was before stamping, and our headers from its first `within` bytes."""
     head = raw[: min(_header_end(raw, 0), within)]
     if not _may_hold_stamp(head):

@@ -10,9 +10,11 @@ import sysconfig
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home, HomeLike, StrPath
 from spamscore.recipes import personal, site
+from spamscore.recipes.paths import Paths
 from spamscore.recipes.quoting import check_path
 
-PROGRAMS = (*personal.RECIPES, *site.RECIPES)
+_RECIPES = personal.RECIPES | site.RECIPES
+PROGRAMS = tuple(_RECIPES)
 
 
 def recipe(
@@ -25,13 +27,18 @@ def recipe(
     """The text to give `program`, with every path absolute."""
     if program not in PROGRAMS:
         raise SpamscoreError(f"no recipe for {program!r}: choose from {', '.join(PROGRAMS)}")
-    paths = [command or _installed_command(), Home(home).path, maildir]
-    command, home, maildir = (os.path.abspath(os.path.expanduser(path)) for path in paths)
-    for path in (command, home, maildir):
-        check_path(path)
-    if program in site.RECIPES:
-        return site.RECIPES[program](command, home)
-    return personal.RECIPES[program](command, home, maildir)
+    paths = Paths(
+        command=_absolute(command or _installed_command()),
+        home=_absolute(Home(home).path),
+        maildir=_absolute(maildir),
+    )
+    return _RECIPES[program](paths)
+
+
+def _absolute(path: StrPath) -> str:
+    absolute = os.path.abspath(os.path.expanduser(path))
+    check_path(absolute)
+    return absolute
 
 
 def _installed_command() -> str:

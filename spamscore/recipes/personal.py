@@ -1,50 +1,51 @@
-"""The wiring for one user's mail. Each takes the paths of the command, the home and the maildir."""
+"""The wiring for one user's mail."""
 
 from __future__ import annotations
 
 import shlex
 from collections.abc import Callable
 
-from spamscore.recipes.quoting import for_cron, for_maildrop, for_mutt, shell_command
+from spamscore.recipes.paths import Paths
+from spamscore.recipes.quoting import for_cron, for_maildrop, for_mutt
 
 
-def procmail(command: str, home: str, maildir: str) -> str:
+def procmail(paths: Paths) -> str:
     return f"""\
 # For ~/.procmailrc, above your own rules. Mail that is not spam goes on to them.
 # With "w", procmail keeps the original if the filter fails or is missing.
 :0fw
-| {shell_command(command, home, "classify")}
+| {paths.shell_command("classify")}
 
 :0
 * ^X-Spamscore-Verdict: spam
-{shlex.quote(f"{maildir}/.Junk/")}
+{shlex.quote(f"{paths.maildir}/.Junk/")}
 """
 
 
-def maildrop(command: str, home: str, maildir: str) -> str:
+def maildrop(paths: Paths) -> str:
     return f"""\
 # For ~/.mailfilter, above your own rules. Mail that is not spam goes on to them.
 # With "exception", a fault lets the message through instead of deferring it.
 exception {{
-    xfilter {for_maildrop(shell_command(command, home, "classify"))}
+    xfilter {for_maildrop(paths.shell_command("classify"))}
 }}
 
 if (/^X-Spamscore-Verdict: spam/)
 {{
     exception {{
-        to {for_maildrop(f"{maildir}/.Junk/")}
+        to {for_maildrop(f"{paths.maildir}/.Junk/")}
     }}
 }}
 """
 
 
-def sieve(command: str, home: str, maildir: str) -> str:
+def sieve(paths: Paths) -> str:
     return f"""\
 # Dovecot runs only the programs in one folder. As root, save this as
 # /usr/local/lib/sieve-filters/spamscore, with mode 755:
 #
 #   #!/bin/sh
-#   exec {shell_command(command, home, "classify")}
+#   exec {paths.shell_command("classify")}
 #
 # Add this to the settings of Dovecot 2.3, and reload it:
 #
@@ -64,7 +65,7 @@ if allof (filter "spamscore", header :matches "X-Spamscore-Verdict" "spam*") {{
 """
 
 
-def mutt(command: str, home: str, maildir: str) -> str:
+def mutt(paths: Paths) -> str:
     def macro(keys: str, line: str, description: str) -> str:
         return f"""\
 macro index,pager {keys} "\\
@@ -74,23 +75,23 @@ macro index,pager {keys} "\\
 """
 
     def teach(label: str) -> str:
-        return shell_command(command, home, "train", f"--{label}", "-")
+        return paths.shell_command("train", f"--{label}", "-")
 
     return (
         "# For ~/.muttrc. Each macro pipes the current message as it is stored.\n"
         + macro(",s", teach("spam"), "learn as spam")
         + macro(",h", teach("ham"), "learn as ham")
-        + macro(",w", shell_command(command, home, "explain"), "show why")
+        + macro(",w", paths.shell_command("explain"), "show why")
     )
 
 
-def cron(command: str, home: str, maildir: str) -> str:
+def cron(paths: Paths) -> str:
     return f"""\
 # For `crontab -e`. It prints only problems, which cron mails to you.
-*/10 * * * * {for_cron(shell_command(command, home, "train", "--quiet", maildir))}
+*/10 * * * * {for_cron(paths.shell_command("train", "--quiet", paths.maildir))}
 """
 
 
-RECIPES: dict[str, Callable[[str, str, str], str]] = {
+RECIPES: dict[str, Callable[[Paths], str]] = {
     each.__name__: each for each in (procmail, maildrop, sieve, mutt, cron)
 }

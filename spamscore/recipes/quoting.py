@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 
 from spamscore.errors import SpamscoreError
 
@@ -14,10 +13,6 @@ def check_path(path: str) -> None:
         raise SpamscoreError(
             f"a recipe cannot hold the path {path}: use one without backslashes or control codes"
         )
-
-
-def shell_command(command: str, home: str, *words: str) -> str:
-    return shlex.join([command, *words, "--home", home])
 
 
 def for_maildrop(text: str) -> str:

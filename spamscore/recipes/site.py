@@ -1,4 +1,4 @@
-"""The wiring of `spamscore serve`. Each recipe takes the paths of the command and the home."""
+"""The wiring of `spamscore serve`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from spamscore.home import SOCKET_NAME
 from spamscore.mail.limits import MESSAGE_BYTES
-from spamscore.recipes.quoting import shell_command
+from spamscore.recipes.paths import Paths
 
 _SHARED_SOCKET = "/run/spamscore/spamd.sock"
 # Above its -s, spamc passes mail on unscored and exits 0, so recipes send it nothing so large.
@@ -30,11 +30,11 @@ def _account(home: str) -> str:
     return owner.pw_name if owner.pw_uid else "spamscore"
 
 
-def spamc(command: str, home: str) -> str:
-    classify = shell_command(command, home, "classify")
+def spamc(paths: Paths) -> str:
+    classify = paths.shell_command("classify")
     return f"""\
 # For ~/.procmailrc, while this runs ('spamscore recipe systemd' keeps it running):
-#   {shell_command(command, home, "serve")}
+#   {paths.shell_command("serve")}
 # A message too large for the server, or any while it is down, is stamped without it.
 :0fw
 * > {_SPAMC_BYTES}
@@ -43,7 +43,7 @@ def spamc(command: str, home: str) -> str:
 :0E
 {{
   :0fw
-  | {_spamc(home)}
+  | {_spamc(paths.home)}
 
   :0efw
   | {classify}
@@ -53,11 +53,11 @@ def spamc(command: str, home: str) -> str:
 """
 
 
-def exim(command: str, home: str) -> str:
+def exim(paths: Paths) -> str:
     return f"""\
 # Needs an Exim with content scanning (on Debian, exim4-daemon-heavy), and this running
 # as a member of Exim's group ('spamscore recipe systemd' shows how):
-#   {shell_command(command, home, "serve")} \\
+#   {paths.shell_command("serve")} \\
 #     --socket {_SHARED_SOCKET} --socket-group Debian-exim
 
 # In the main section:
@@ -78,7 +78,7 @@ spamd_address = {_SHARED_SOCKET}
 """
 
 
-def postfix(command: str, home: str) -> str:
+def postfix(paths: Paths) -> str:
     return f"""\
 #!/bin/sh
 # Save this as /usr/local/bin/spamscore-filter, mode 755, and keep the server running
@@ -88,7 +88,7 @@ def postfix(command: str, home: str) -> str:
 # smtp       inet  n  -  y  -   -  smtpd
 #   -o content_filter=spamscore:
 # spamscore  unix  -  n  n  -  10  pipe
-#   flags=Rq user={_account(home)} null_sender=
+#   flags=Rq user={_account(paths.home)} null_sender=
 #   argv=/usr/local/bin/spamscore-filter -f ${{sender}} -- ${{recipient}}
 
 # Postfix bounces mail on most of spamc's exit codes. Here every fault is 75, which defers it.
@@ -99,14 +99,14 @@ cat >"$work/in" || exit 75
 
 # A message too large for the server, or any while it is down, is stamped without it.
 [ "$(wc -c <"$work/in")" -le {_SPAMC_BYTES} ] &&
-    {_spamc(home)} <"$work/in" >"$work/out" ||
-    {shell_command(command, home, "classify")} <"$work/in" >"$work/out" ||
+    {_spamc(paths.home)} <"$work/in" >"$work/out" ||
+    {paths.shell_command("classify")} <"$work/in" >"$work/out" ||
     exit 75
 sendmail -G -i "$@" <"$work/out" || exit 75
 """
 
 
-def systemd(command: str, home: str) -> str:
+def systemd(paths: Paths) -> str:
     return f"""\
 # Save this as /etc/systemd/system/spamscore.service, then: systemctl enable --now spamscore
 [Unit]
@@ -115,8 +115,8 @@ After=network.target
 
 [Service]
 # This account must own the home.
-User={_account(home)}
-ExecStart={_unit_word(command)} serve --home {_unit_word(home).replace("$", "$$")}
+User={_account(paths.home)}
+ExecStart={_unit_word(paths.command)} serve --home {_unit_word(paths.home).replace("$", "$$")}
 # For Exim, add this to ExecStart, and enable the next line:
 #   --socket {_SHARED_SOCKET} --socket-group Debian-exim
 #SupplementaryGroups=Debian-exim
@@ -127,7 +127,7 @@ KillMode=mixed
 NoNewPrivileges=yes
 ProtectSystem=strict
 # Add the folder of --users, if there is one.
-ReadWritePaths={_unit_word(home)}
+ReadWritePaths={_unit_word(paths.home)}
 PrivateDevices=yes
 
 [Install]
@@ -140,7 +140,7 @@ def _unit_word(path: str) -> str:
     return f'"{path.translate(str.maketrans(escapes))}"'
 
 
-RECIPES: dict[str, Callable[[str, str], str]] = {
+RECIPES: dict[str, Callable[[Paths], str]] = {
     "spamc": spamc,
     "exim": exim,
     "postfix": postfix,

@@ -16,7 +16,7 @@ from spamscore.show.balance_rows import (
     BalanceRow,
     balance_rows,
 )
-from spamscore.show.console import STYLES, mail_text, plain_table
+from spamscore.show.console import NARROW_NAME_WIDTH, STYLES, mail_text, plain_table
 from spamscore.show.text import percent
 
 # Cells on each side of the pivot. The longest arm fits 80 columns beside the longest name.
@@ -81,7 +81,7 @@ class _Beam:
 def word_table(words: Iterable[WordEvidence]) -> Table:
     """Where each word's bits come from."""
     figures = ("spam", "ham", "P(w|spam)", "P(w|ham)", "ratio", "trust", "bits")
-    table = plain_table("word", *figures, name_width=22)
+    table = plain_table("word", *figures, name_width=NARROW_NAME_WIDTH)
     for word in words:
         table.add_row(
             mail_text(word.word),

@@ -9,11 +9,13 @@ from rich.text import Text
 from spamscore.show.text import printable
 
 STYLES = {"spam": "red", "ham": "green", "unsure": "yellow"}
+NARROW_NAME_WIDTH = 22  # what 80 columns leave beside many figures
+_WIDEST = 100  # columns; beyond this the eye loses a row between its name and its figures
 
 
 def rendered(view: RenderableType) -> str:
     console = Console(markup=False, emoji=False, highlight=False)
-    console.width = min(console.width, 100)
+    console.width = min(console.width, _WIDEST)
     with console.capture() as capture:
         console.print(view)
     return "".join(f"{line.rstrip()}\n" for line in capture.get().splitlines())

@@ -15,7 +15,7 @@ from spamscore.show import evaluation_tables as tables
 from spamscore.show.console import STYLES, mail_text, plain_table, rendered
 from spamscore.show.text import printable
 
-_LONGEST_ARM = 30
+_LONGEST_ARM = 30  # cells on each side of the pivot; with the names, this fills 80 columns
 
 
 def evaluation_text(found: Evaluation) -> str:

@@ -81,28 +81,23 @@ def outcome_rows(replay: Replay) -> Rows:
         for name, rate in rates.items()
     ]
     rows.append(("ROC error", "", estimate_text(replay.roc_error), interval_text(replay.roc_error)))
-    return Rows(("", "messages", "share", "95% interval"), rows)
+    return Rows(headings=("", "messages", "share", "95% interval"), rows=rows)
 
 
 def threshold_rows(found: Evaluation) -> Rows:
-    return Rows(
-        ("junk from", "ham junked", "", "spam not junked", ""),
-        [
-            (
-                f"{cut.bits:+.1f}"
-                + (IN_FORCE if cut.bits == found.thresholds["spam"] else " bits"),
-                *(f"{cut.ham_junked.count:,}", estimate_text(cut.ham_junked)),
-                *(f"{cut.spam_unjunked.count:,}", estimate_text(cut.spam_unjunked)),
-            )
-            for cut in found.replays[0].other_thresholds
-        ],
-    )
+    rows: list[tuple[str, ...]] = []
+    for cut in found.replays[0].other_thresholds:
+        suffix = IN_FORCE if cut.bits == found.thresholds["spam"] else " bits"
+        ham = f"{cut.ham_junked.count:,}", estimate_text(cut.ham_junked)
+        spam = f"{cut.spam_unjunked.count:,}", estimate_text(cut.spam_unjunked)
+        rows.append((f"{cut.bits:+.1f}{suffix}", *ham, *spam))
+    return Rows(headings=("junk from", "ham junked", "", "spam not junked", ""), rows=rows)
 
 
 def method_rows(found: Evaluation) -> Rows:
     return Rows(
-        ("method", "ROC error", "ham junked", "spam not junked", "calibration error"),
-        [
+        headings=("method", "ROC error", "ham junked", "spam not junked", "calibration error"),
+        rows=[
             (
                 replay.method,
                 *map(estimate_text, (replay.roc_error, replay.ham_junked, replay.spam_unjunked)),

@@ -6,10 +6,10 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from spamscore.reports.sensors import SensorFacts, SensorReport
-from spamscore.show.console import mail_text, plain_table
+from spamscore.show.console import NARROW_NAME_WIDTH, mail_text, plain_table
 from spamscore.show.text import printable
 
-_AMPLE_BYTES = 100_000
+_AMPLE_BYTES = 100_000  # few messages have more text, so a longer reach needs no remark
 
 
 def sensors_view(report: SensorReport) -> RenderableType:
@@ -17,7 +17,7 @@ def sensors_view(report: SensorReport) -> RenderableType:
     if not report.sensors:
         return Group("No sensors: add [sensors.NAME] tables to config.toml.", *problems)
     figures = ("", "bits", "otherwise", "P(fires|spam)", "P(fires|ham)")
-    table = plain_table("sensor", *figures, name_width=22)
+    table = plain_table("sensor", *figures, name_width=NARROW_NAME_WIDTH)
     for sensor in report.sensors:
         implied = [f"{rate:.4f}" for rate in sensor.implied] if sensor.implied else ["-", "-"]
         written = f"{sensor.bits:+.2f}", f"{sensor.otherwise:+.2f}"

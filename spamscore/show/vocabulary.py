@@ -13,7 +13,7 @@ from spamscore.show.balance import word_table
 from spamscore.show.console import mail_text, plain_table
 from spamscore.show.text import local_time, printable
 
-_SHOWN_LESSONS = 20
+_SHOWN_LESSONS = 20  # enough to see what they have in common
 _KEY = "spam, ham: lessons with the word. bits = ratio x trust, in a typical message."
 
 
@@ -32,7 +32,8 @@ def top_view(report: WordReport) -> RenderableType:
         f" ({report.spam:,} spam, {report.ham:,} ham lessons)"
     )
     key = "information: how many of those bits this word alone settles."
-    return Group(Text(headline, "bold"), "", table, "", Text(key, "dim"), *_footer(report))
+    keys = Text(key, "dim"), Text(_KEY, "dim")
+    return Group(Text(headline, "bold"), "", table, "", *keys, *_notes(report))
 
 
 def words_view(report: WordReport) -> RenderableType:
@@ -41,12 +42,15 @@ def words_view(report: WordReport) -> RenderableType:
         parts += [word_table(known), ""]
     for facts in report.words:
         parts += [*_about(facts, report.class_entropy), ""]
-    return Group(*parts, *_footer(report)) if known else Group(*parts[:-1], *_footer(report)[1:])
+    if known:
+        parts.append(Text(_KEY, "dim"))
+    elif parts:
+        parts.pop()  # the empty line above the key
+    return Group(*parts, *_notes(report))
 
 
-def _footer(report: WordReport) -> list[Text]:
-    key = Text(_KEY, "dim")
-    return [key, *(Text(printable(note)) for note in report.notes)]
+def _notes(report: WordReport) -> list[Text]:
+    return [Text(printable(note)) for note in report.notes]
 
 
 def _about(facts: WordFacts, class_entropy: float) -> Iterator[RenderableType]:

@@ -14,7 +14,7 @@ from spamscore.words.structure import structure_words
 # Raise this when a message's words change: rescans then reread the mail that still exists.
 TOKENIZER = 2
 
-_OPENING_WORDS = 8
+_OPENING_WORDS = 8  # about the greeting, where a word says more than it does further down
 
 
 def words_of(message: Message) -> list[str]:

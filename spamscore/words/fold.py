@@ -8,11 +8,11 @@ from functools import lru_cache
 from operator import add
 
 # Each letter of the first string is drawn like the one below it.
-_FOREIGN = "аеорсухіјѕԁһԛԝӏкмтвнгпьАВЕКМНОРСТУХІЈЅοαειικνρτυχωΑΒΕΖΗΙΚΜΝΟΡΤΥΧօոսհցϲ"
-_LATIN__ = "aeopcyxijsdhqwlkmtbhrnbabekmhopctyxijsoaeiikvptuxwabezhikmnoptyxonuhgc"
+_ALIKE = "аеорсухіјѕԁһԛԝӏкмтвнгпьАВЕКМНОРСТУХІЈЅοαειικνρτυχωΑΒΕΖΗΙΚΜΝΟΡΤΥΧօոսհցϲ"
+_LATIN = "aeopcyxijsdhqwlkmtbhrnbabekmhopctyxijsoaeiikvptuxwabezhikmnoptyxonuhgc"
 _RARER = "ηγүҮԚԜӀԌёїᎪᏴᏟᎠᎬᏀᎻᎫᏦᏞᎷᏢᏚᎢᏙᎳᏃꓮꓐꓚꓓꓰꓝꓖꓧꓲꓙꓗꓡꓟꓠꓳꓑꓣꓢꓔꓴꓦꓪꓫꓬꓜ"
 _PLAIN = "nyyyqwigeiabcdeghjklmpstvwzabcdefghijklmnoprstuvwxyz"
-_TO_LATIN = str.maketrans(_FOREIGN + _RARER, _LATIN__ + _PLAIN)
+_TO_LATIN = str.maketrans(_ALIKE + _RARER, _LATIN + _PLAIN)
 _TO_CYRILLIC = str.maketrans("aeopcyxkmtbhurn", "аеорсухкмтвнигп")
 _TO_GREEK = str.maketrans("abehikmnoptuvxyz", "αβεηικμνορτυνχυζ")
 
@@ -22,7 +22,10 @@ _UNSPACED = (
 _NEVER_FOLDED = "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u4e00-\u9fff"
 _STOPS = "、。，．！？：；・…（）「」『』【】“”"
 _BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0\u0640"
-_SLICE = 256
+_NORMALISED_AT_ONCE = 256  # characters; normalising is quadratic in a run of combining marks
+# Where scripts begin in Unicode. All before Greek is Latin.
+_GREEK, _CYRILLIC, _AFTER_CYRILLIC = "\u0370", "\u0400", "\u0530"
+_FIRST_UNSPACED, _CHINESE_AND_JAPANESE = "\u0e00", "\u3000"
 _DECORATED = r"(?:NEGATIVE \w+|PARENTHESIZED|LATIN LETTER SMALL CAPITAL)\b.* ?\b([A-Z])"
 
 
@@ -75,21 +78,21 @@ def fold(text: str) -> str:
 
 
 def _nfkc(text: str) -> str:
-    if len(text) <= _SLICE:
+    if len(text) <= _NORMALISED_AT_ONCE:
         return unicodedata.normalize("NFKC", text)
-    # Normalising is quadratic in a run of combining marks.
-    return "".join([_nfkc(text[start : start + _SLICE]) for start in range(0, len(text), _SLICE)])
+    starts = range(0, len(text), _NORMALISED_AT_ONCE)
+    return "".join([_nfkc(text[start : start + _NORMALISED_AT_ONCE]) for start in starts])
 
 
 def folded_words(run: str) -> list[str]:
     """The words in a run of text without ASCII spaces or punctuation."""
     words: list[str] = []
-    if run[-1] >= "\u3000" and re.fullmatch(f"[{_NEVER_FOLDED}{_STOPS}]+", run):
+    if run[-1] >= _CHINESE_AND_JAPANESE and re.fullmatch(f"[{_NEVER_FOLDED}{_STOPS}]+", run):
         for piece in re.split(f"[{_STOPS}]", run):  # most Chinese and Japanese, and quick
             words += map(add, piece, piece[1:]) if len(piece) > 1 else piece
         return words
     for word in _nfkc(run.translate(_UNDECORATED)).translate(_SPACED).split():
-        if max(word) < "\u0e00":
+        if max(word) < _FIRST_UNSPACED:
             words.append(_plain(word))
             continue
         for index, piece in enumerate(re.split(f"([{_UNSPACED}]+)", word)):
@@ -100,28 +103,29 @@ def folded_words(run: str) -> list[str]:
     return words
 
 
+# The cache holds about a language's everyday words.
 short_folded_words = lru_cache(maxsize=50_000)(folded_words)
 
 
 def _plain(word: str) -> str:
     if word.isascii():
         return word.lower()
-    if min(word) <= "z" and max(word) >= "\u0370":
+    if min(word) <= "z" and max(word) >= _GREEK:
         word = _in_one_script(word)
     return _nfkc(word.casefold())
 
 
 def _in_one_script(word: str) -> str:
     """A word that mixes Latin with look-alikes, in whichever script can spell all of it."""
-    latin = sum(letter.isalpha() and letter < "\u0370" for letter in word)
+    latin = sum(letter.isalpha() and letter < _GREEK for letter in word)
     if not latin:
         return word
     as_latin = word.translate(_TO_LATIN)
-    is_greek = any("\u0370" <= letter < "\u0400" for letter in word)
+    is_greek = any(_GREEK <= letter < _CYRILLIC for letter in word)
     if is_greek and len(word) < 3:
         return word  # a unit such as μm
     as_foreign = word.lower().translate(_TO_GREEK if is_greek else _TO_CYRILLIC)
     can_be_foreign = not any("a" <= letter <= "z" for letter in as_foreign)
-    if max(as_latin) < "\u0370" and (2 * latin >= len(word) or not can_be_foreign):
+    if max(as_latin) < _GREEK and (2 * latin >= len(word) or not can_be_foreign):
         return as_latin
-    return as_foreign if can_be_foreign and max(word) < "\u0530" else word
+    return as_foreign if can_be_foreign and max(word) < _AFTER_CYRILLIC else word

@@ -43,9 +43,15 @@ _NETWORK = re.compile(rb"[\[( =](\d{1,3})\.(\d{1,3})\.(\d{1,3})\.\d{1,3}(?![\w.]
 _BOUNDARY = re.compile(r'(?i)boundary="?([^";]+)')
 # Dots and dashes stay, so that hosts and generated names are not mistaken for words.
 _TOKENS = keeping(b"abcdefghijklmnopqrstuvwxyz0123456789.-_@+")
-_VALUE_CHARACTERS = 400
-_SHORT_VALUE = 70
+_VALUE_CHARACTERS = 400  # the rest of a longer value is a list or a signature
+_SHORT_VALUE = 70  # a value of under a line may recur whole, and so is a word itself
+_OPAQUE_VALUE = 40  # from this length, a value without spaces is a key or a hash
+# So that a long list of recipients does not outweigh the rest of the message.
 _MOST_ADDRESSES = 5
+_MOST_NAME_WORDS = 20
+# Short enough to recur; an address needs more, to reach past the display name.
+_SUBJECT_SHAPE_LENGTH = 10
+_ADDRESS_SHAPE_LENGTH = 24
 
 
 def header_words(message: Message) -> list[str]:
@@ -78,7 +84,7 @@ def _subject_words(subject: str) -> list[str]:
     words = split_words(subject)
     pairs = map("+".join, pairwise(words))
     found = [f"subject:{word}" for word in (*words, *pairs, *marks_in(subject.encode()))]
-    return [*found, f"subject-shape:{letter_shape(subject, 10)}"]
+    return [*found, f"subject-shape:{letter_shape(subject, length=_SUBJECT_SHAPE_LENGTH)}"]
 
 
 @lru_cache(maxsize=4096)
@@ -102,7 +108,8 @@ def _value_words(name: str, value: str) -> list[str]:
     if _DATE_HINT.search(value):
         value = re.sub(_DATE, "", value)
     data = value.encode()
-    tokens = data.translate(_TOKENS).decode().split() if len(value) < 40 or " " in value else []
+    is_opaque = len(value) >= _OPAQUE_VALUE and " " not in value
+    tokens = [] if is_opaque else data.translate(_TOKENS).decode().split()
     words = [token for token in tokens if token.isalpha() and len(token) <= LONGEST_WORD]
     if len(value) < _SHORT_VALUE:
         words.append(f"={plain_name(value)}")
@@ -116,10 +123,10 @@ def _address_words(name: str, value: str) -> list[str]:
         host = plain_name(host).strip(".'")
         words += [f"{plain_name(local)}@{host}", *domains(host)]
         words += filter(str.isalpha, split_words(local))
-    words += split_words(decode_words(_ADDRESS.sub(" ", value), set()))[:20]
+    words += split_words(decode_words(_ADDRESS.sub(" ", value), set()))[:_MOST_NAME_WORDS]
     words = [f"{name}:{word}" for word in words]
     if name in ("from", "to", "reply-to"):
-        words.append(f"{name}-shape:{letter_shape(value.strip(), 24)}")
+        words.append(f"{name}-shape:{letter_shape(value.strip(), length=_ADDRESS_SHAPE_LENGTH)}")
     return words
 
 

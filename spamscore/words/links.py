@@ -9,9 +9,12 @@ from urllib.parse import unquote
 from spamscore.mail.message import Message
 from spamscore.words.split import keeping, plain_name
 
-_MOST_LINKS = 300
-_MOST_LEVELS = 5
+_MOST_LINKS = 300  # a long newsletter's worth; more would only repeat its hosts
+_TARGET_CHARACTERS = 300  # room for the longest host and the start of a path
+_MOST_LEVELS = 5  # of a host's name; deeper ones are generated
+# Beyond these, a path holds the tokens that track a reader, which never recur.
 _PATH_CHARACTERS = 60
+_PATH_WORD_LENGTHS = range(2, 13)
 _PATH_LETTERS = keeping(b"abcdefghijklmnopqrstuvwxyz")
 # Each starts with a literal, which lets the search skip ahead.
 _AFTER_SCHEME = re.compile(r"://[^\s<>\"]+")
@@ -22,27 +25,25 @@ _SHOWN_HOST = r"\W*(?:https?://)?((?:[\w-]{1,63}\.){1,8}[^\W\d]{2,24})(?:[/:?]\S
 
 def domains(host: str) -> list[str]:
     """A host and the domains above it."""
-    labels = host.split(".")
-    return [host] + [
-        ".".join(labels[-n:]) for n in range(min(len(labels), _MOST_LEVELS) - 1, 0, -1)
-    ]
+    levels = host.split(".")
+    counts = range(min(len(levels), _MOST_LEVELS) - 1, 0, -1)
+    return [host] + [".".join(levels[-count:]) for count in counts]
 
 
 def link_words(message: Message, text: str) -> list[str]:
-    targets = [target for target, _ in message.links] + message.images
+    targets = [link.target for link in message.links] + message.images
     lower = text.lower()
     if "://" in text:
         targets += _AFTER_SCHEME.findall(lower)
     if "www." in lower:
         targets += [f"//{address}" for address in _WEB_HOST.findall(lower)]
+    targets = [target if len(target) <= _TARGET_CHARACTERS else _cut(target) for target in targets]
     words: list[str] = []
-    for target in list(dict.fromkeys([t if len(t) <= 300 else _cut(t) for t in targets]))[
-        :_MOST_LINKS
-    ]:
+    for target in list(dict.fromkeys(targets))[:_MOST_LINKS]:
         words += _target_words(target)
-    for target, shown in message.links[:_MOST_LINKS]:
-        if "." in shown:
-            words += _shown_words(_cut(target), shown)
+    for link in message.links[:_MOST_LINKS]:
+        if "." in link.shown:
+            words += _shown_words(_cut(link.target), link.shown)
     return words
 
 
@@ -50,7 +51,7 @@ def _cut(target: str) -> str:
     """A long user name before "@" must not push the host past the cut."""
     if "@" in target:
         target = re.sub(r"//[^/\\?#]*@", "//", target, count=1)
-    return target.lstrip()[:300]
+    return target.lstrip()[:_TARGET_CHARACTERS]
 
 
 def _host_and_path(target: str) -> tuple[str, str]:
@@ -71,7 +72,7 @@ def _target_words(target: str) -> list[str]:
         scheme, colon, _ = target.strip().lower().partition(":")
         return [f"url:{scheme}:"] if colon and scheme in ("mailto", "data", "javascript") else []
     pieces = path[:_PATH_CHARACTERS].encode().translate(_PATH_LETTERS).decode().split()
-    words = [f"path:{piece}" for piece in pieces if 2 <= len(piece) <= 12]
+    words = [f"path:{piece}" for piece in pieces if len(piece) in _PATH_WORD_LENGTHS]
     if host[0] == "[" or host.rpartition(".")[2].isdigit() or host.startswith("0x"):
         return [f"url:{host}", "url:numeric-host", *words]
     return [f"url:{domain}" for domain in domains(host)] + words

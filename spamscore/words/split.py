@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-LONGEST_WORD = 30
+LONGEST_WORD = 30  # a longer run is nearly always an encoded or generated string
+PUNCTUATION = "".join(chr(code) for code in range(33, 127) if not chr(code).isalnum())
 
 _LOWER = b"abcdefghijklmnopqrstuvwxyz"
 _DIGITS = b"0123456789"
-_PUNCTUATION = bytes(byte for byte in range(33, 127) if not chr(byte).isalnum())
 _BEYOND_ASCII = bytes(range(128, 256))
 
 
@@ -19,14 +19,17 @@ def keeping(kept: bytes, *, lower: bool = False) -> bytes:
 
 
 _WORDS = keeping(_LOWER + _DIGITS + b"$" + _BEYOND_ASCII, lower=True)
-_MARKS = keeping(_PUNCTUATION)
+_MARKS = keeping(PUNCTUATION.encode())
 _LETTERS = keeping(_LOWER + _LOWER.upper())
-_STYLE_CHARACTERS = 3000
+_STYLE_CHARACTERS = 3000  # about the first screenful; reading more of it would cost time
+_CAPITALS_LENGTHS = range(3, 21)  # shorter words are in capitals in any text: I, OK, PM
+_MARK_CHARACTERS = 3  # so that "!!!" and "!!!!!!" are one word
+_NAME_CHARACTERS = 100  # holds real hosts and addresses, and keeps each word small
 
 
 def split_words(text: str) -> list[str]:
     """The words of a text, in order."""
-    return _words(_runs(text), text.isascii())
+    return _words(_runs(text), is_ascii=text.isascii())
 
 
 def distinct_words(text: str) -> dict[str, None]:
@@ -34,14 +37,14 @@ def distinct_words(text: str) -> dict[str, None]:
     runs = dict.fromkeys(_runs(text))
     if text.isascii() and max(map(len, runs), default=0) <= LONGEST_WORD:
         return runs
-    return dict.fromkeys(_words(runs, text.isascii()))
+    return dict.fromkeys(_words(runs, is_ascii=text.isascii()))
 
 
 def _runs(text: str) -> list[str]:
     return text.encode().translate(_WORDS).decode().split()
 
 
-def _words(runs: Iterable[str], is_ascii: bool) -> list[str]:
+def _words(runs: Iterable[str], *, is_ascii: bool) -> list[str]:
     return [word for word in (runs if is_ascii else _folded(runs)) if len(word) <= LONGEST_WORD]
 
 
@@ -58,21 +61,24 @@ def _folded(runs: Iterable[str]) -> list[str]:
 
 
 def marks_in(text: bytes) -> list[str]:
-    """Runs of punctuation, cut to three characters."""
-    return [run[:3] for run in dict.fromkeys(text.translate(_MARKS).decode().split())]
+    """Runs of punctuation, cut short."""
+    runs = dict.fromkeys(text.translate(_MARKS).decode().split())
+    return [run[:_MARK_CHARACTERS] for run in runs]
 
 
 def style_words(text: str) -> list[str]:
     """How the start of a text is written: its punctuation and its words in capitals."""
     start = text[:_STYLE_CHARACTERS].encode()
     capitals = filter(bytes.isupper, start.translate(_LETTERS).split())
-    words = [f"capitals:{word.decode().lower()}" for word in capitals if 3 <= len(word) <= 20]
+    words = [
+        f"capitals:{word.decode().lower()}" for word in capitals if len(word) in _CAPITALS_LENGTHS
+    ]
     return words + [f"mark:{mark}" for mark in marks_in(start)]
 
 
 def plain_name(text: str) -> str:
     """A host, type or address as one folded word, without white space or control characters."""
-    text = text[:100]
+    text = text[:_NAME_CHARACTERS]
     if not text.isascii():
         from spamscore.words.fold import fold
 

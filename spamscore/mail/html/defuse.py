@@ -5,12 +5,14 @@ import re
 RENAMED = "x--"
 
 _FORMATTING = r"(?i:(?=(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]))"
-_SAFE_TO_CLONE = 10_000_000
+_SAFE_TO_CLONE = 10_000_000  # tags times characters, which bounds what the clones can copy
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?>\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
-_TAG = rf"(<[a-zA-Z][^\s/>]*+(?>{_ATTRIBUTE}){{0,100}}+)(?>{_ATTRIBUTE})*+"
+_MOST_ATTRIBUTES = 100  # far above what a real tag has
+_MOST_ROOT_TAGS = 3  # <html> and <body> with attributes, and one to spare
+_TAG = rf"(<[a-zA-Z][^\s/>]*+(?>{_ATTRIBUTE}){{0,{_MOST_ATTRIBUTES}}}+)(?>{_ATTRIBUTE})*+"
 
 
-def defused(source: str, tags: int, is_large: bool) -> str:
+def defused(source: str, *, tags: int, is_large: bool) -> str:
     if tags * len(source) > _SAFE_TO_CLONE:
         # Every unclosed formatting element is cloned into each later block. Under another
         # name they are ordinary inline elements.
@@ -19,6 +21,7 @@ def defused(source: str, tags: int, is_large: bool) -> str:
     if is_large:
         # Each attribute is compared with all before it, and every <body> adds to the first.
         source = re.sub(_TAG, r"\1", source)
-        pieces = re.split(r"(?i)<(?=(?:body|html)[\s/])", source)
-        source = f"<{RENAMED}".join(["<".join(pieces[:4]), *pieces[4:]])
+        start, *roots = re.split(r"(?i)<(?=(?:body|html)[\s/])", source)
+        kept = "<".join([start, *roots[:_MOST_ROOT_TAGS]])
+        source = f"<{RENAMED}".join([kept, *roots[_MOST_ROOT_TAGS:]])
     return source
