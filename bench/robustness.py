@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from bench.corpus import LARGE, Corpus, Message, by_class
+from bench.corpus import Corpus, Message, by_class
 from bench.disguises import append_text, list_posts, ordinary_words, through_list
 from bench.filters import Program
 from bench.metrics import Figures, mean, measure, ratio, share
@@ -18,6 +18,8 @@ MAX_LESSONS, MAX_SCORED = 6000, 3000  # Keeps a huge corpus from taking all the 
 MANY, FEW = 2000, 40
 WRONG_SHARE, DRAWS = 0.02, 3
 PADDING = 200
+KEPT_SHARE = 0.3  # Of the spam, which lies read in the inbox.
+KEPT = [f"spam kept {draw + 1}" for draw in range(DRAWS)]
 WRONG = [f"wrong labels {draw + 1}" for draw in range(DRAWS)]
 
 
@@ -48,16 +50,19 @@ def trials(corpus: Corpus, scratch: Path) -> Iterator[Trial]:
         print(f"{corpus.name}: skipped, under {FEW} lessons of a class", file=sys.stderr)
         return
 
-    yield Trial(past, {"clean": future, **disguised(by_class(future)[0], ham, scratch)})
+    disguises = disguised(by_class(future)[0], ham, scratch) if corpus.large else {}
+    yield Trial(past, {"clean": future, **disguises})
+    for names, share_wrong, among in ((WRONG, WRONG_SHARE, past), (KEPT, KEPT_SHARE, spam)):
+        for name in names:
+            wrong = set(Random(name).sample(among, round(share_wrong * len(among))))
+            lessons = [replace(m, spam=not m.spam) if m in wrong else m for m in past]
+            yield Trial(lessons, {name: future})
+    if not corpus.large:
+        return
     for name, many, few in (("few spam", ham, spam), ("few ham", spam, ham)):
         random = Random(name)
         lessons = random.sample(many, min(MANY, len(many))) + random.sample(few, FEW)
         yield Trial(lessons, {name: future})
-    for name in WRONG:
-        wrong = set(Random(name).sample(past, round(WRONG_SHARE * len(past))))
-        yield Trial(
-            [replace(m, spam=not m.spam) if m in wrong else m for m in past], {name: future}
-        )
 
 
 def disguised(spam: list[Message], ham: list[Message], scratch: Path) -> dict[str, list[Message]]:
@@ -136,6 +141,25 @@ def print_wrong_labels(results: Results) -> None:
     print_table(f"ROC error with {WRONG_SHARE:.0%} of lessons wrongly labelled, %", head, rows)
 
 
+def print_kept_spam(results: Results) -> None:
+    rows = []
+    for names, outcomes in rows_with("clean", results):
+        clean = outcomes["clean"].figures
+        draws = [outcomes[name].figures for name in KEPT]
+        junked = mean([draw.spam_junked for draw in draws])
+        cells = [
+            percent(share(clean.spam_junked, clean.spam)),
+            percent(share(junked, clean.spam)),
+            number(ratio(junked, clean.spam_junked), 2),
+            str(clean.ham_junked),
+            ", ".join(str(draw.ham_junked) for draw in draws),
+        ]
+        rows.append(names + cells)
+    head = ["corpus", "program", "spam junked, %: clean", "kept", "times clean"]
+    head += ["ham junked: clean", "kept, each draw"]
+    print_table(f"With {KEPT_SHARE:.0%} of the spam learned as ham", head, rows)
+
+
 def print_disguise(scenario: str, title: str, results: Results) -> None:
     rows = []
     for names, outcomes in rows_with(scenario, results):
@@ -149,13 +173,13 @@ def print_disguise(scenario: str, title: str, results: Results) -> None:
 
 def main() -> None:
     options = parse_options(__doc__)
-    corpora = [corpus for corpus in options.corpora if corpus.large]
-    if not corpora:
-        sys.exit(f"these scenarios need a corpus of at least {LARGE:,} messages")
-    results = measure_all(corpora, lambda corpus: run(corpus, options.programs))
+    results = measure_all(options.corpora, lambda corpus: run(corpus, options.programs))
+    if not any(rows_with("clean", results)):
+        sys.exit(f"these scenarios need a corpus with over {FEW} of each class")
     print_lopsided("few spam", results)
     print_lopsided("few ham", results)
     print_wrong_labels(results)
+    print_kept_spam(results)
     print_disguise("padded", f"Spam padded with {PADDING} ordinary ham words", results)
     print_disguise("list", "Spam sent through a mailing list that the user reads", results)
     write_json(results, options.json)

@@ -16,6 +16,8 @@ from spamscore.stats.presence import Bools, Floats, Presence
 _MOST_REFITS = 6  # enough for an inbox that holds a third of the spam
 # A refit is not worth its time unless the weights move by this share of the rarer class.
 _LEAST_CHANGE = 0.005
+# At 1, each wanted newsletter that was turned helped to turn the next. Less junks less spam.
+_MOST_WEIGHT_WHEN_TURNED = 0.7
 
 
 class Doubting(NamedTuple):
@@ -49,5 +51,6 @@ def weighed_examples(lessons: Presence, filing: Filing, chances: Floats) -> Exam
     It then counts only by the lead of wrong over right, since no person put it in that class.
     """
     is_turned = is_doubted(chances)
-    weights = np.where(is_turned, chances - (1 - chances), 1 - chances)
+    lead_of_wrong = chances - (1 - chances)
+    weights = np.where(is_turned, _MOST_WEIGHT_WHEN_TURNED * lead_of_wrong, 1 - chances)
     return Examples(lessons, filing.is_spam ^ is_turned, weights * filing.is_counted)

@@ -24,6 +24,10 @@ _CURVE_PRIOR = CurvePrior(USUAL_CURVE, spread=Curve(slope=SLOPE_SPREAD, shift=3.
 # hides its errors. Spam is often left in an inbox, and ham seldom in Junk.
 _WELL_FILED_SPAM = 5
 _WELL_FILED_HAM = 50
+# Any mailbox has a few lessons that only look misfiled. With none excused, one real error in a
+# small home cast doubt on its hardest ham; with more, such a home's errors went unnoticed.
+_EXCUSED = 2  # of each class
+_LEAST_RATE = 1e-4  # not zero, so that lessons can still be ranked by doubt
 _FIRST_RATE = 0.05  # EM climbs very slowly from near zero
 _MARGIN_STEP = 0.02  # lessons this close are one case, so that EM costs the same at any size
 # Beyond these limits, the likelier story is that the margins are wrong and not the labels.
@@ -59,6 +63,7 @@ def chances_wrong(margins: Floats, filing: Filing) -> Floats:
     """Each lesson's chance of a wrong label, from margins that owe nothing to that label."""
     cases = Cases(margins, filing.is_spam, filing.is_believed, filing.is_counted.astype(np.float64))
     errors, _ = fit_filing_errors(_merged(cases))
+    errors = _with_a_few_excused(errors, cases)
     as_spam, as_ham = errors.joint(cases)
     chances = np.where(filing.is_spam, as_ham, as_spam) / (as_spam + as_ham)
     chances[filing.is_believed] = 0
@@ -100,6 +105,16 @@ def fit_filing_errors(cases: Cases) -> tuple[FilingErrors, list[float]]:
     start = FilingErrors(USUAL_CURVE, spam_as_ham=_FIRST_RATE, ham_as_spam=_FIRST_RATE)
     errors, _, bounds = run_em(start, expect, maximise, most_steps=200)
     return errors, bounds
+
+
+def _with_a_few_excused(errors: FilingErrors, cases: Cases) -> FilingErrors:
+    as_spam, as_ham = errors.joint(cases)
+    assumed = cases.lessons * ~cases.is_believed
+    spam, ham = (float((assumed * side / (as_spam + as_ham)).sum()) for side in (as_spam, as_ham))
+    return errors._replace(
+        spam_as_ham=max(_LEAST_RATE, errors.spam_as_ham - _EXCUSED / max(spam, 1)),
+        ham_as_spam=max(_LEAST_RATE, errors.ham_as_spam - _EXCUSED / max(ham, 1)),
+    )
 
 
 def _merged(cases: Cases) -> Cases:

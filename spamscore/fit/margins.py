@@ -49,18 +49,24 @@ class Margins:
 
         Its own part is taken out of its words' counts and trust, which costs far less than folds.
         """
-        examples, counts = self.examples, self.counts
-        messages = examples.messages
-        # Each message looks its words up in one of three tables, which are laid end to end.
-        tables = np.array([self.inputs, counts.inputs(less_ham=1), counts.inputs(less_spam=1)])
-        table = np.where(np.rint(examples.weights) == 0, 0, np.where(examples.is_spam, 2, 1))
-        places = messages.ids + np.repeat(table * len(messages.words), messages.lengths)
-        looked_up = Presence([], places, messages.lengths)
-        terms = _scaled(looked_up, tables.ravel(), counts.origins.budgets(tables).ravel())
+        messages = self.examples.messages
+        terms = self._scaled_inputs_left_out()
         trust = self.fit.unclipped[messages.ids]
         trust -= np.repeat(self.fit.pulls, messages.lengths) * self.scaled_inputs
         terms *= np.maximum(trust, 0, out=trust)
         return messages.add_up(terms, np.float64) + self.fit.bias
+
+    def _scaled_inputs_left_out(self) -> Floats:
+        examples, counts = self.examples, self.counts
+        messages = examples.messages
+        # Each message looks its words up in one of three tables, which are laid end to end.
+        tables = np.array([counts.inputs(less_ham=1), counts.inputs(less_spam=1), self.inputs])
+        less_ham, less_spam, unchanged = range(len(tables))
+        table = np.where(examples.is_spam, less_spam, less_ham)
+        table[np.rint(examples.weights) == 0] = unchanged
+        places = messages.ids + np.repeat(table * len(messages.words), messages.lengths)
+        looked_up = Presence([], places, messages.lengths)
+        return _scaled(looked_up, tables.ravel(), counts.origins.budgets(tables).ravel())
 
     @property
     def typical_scale(self) -> float:
