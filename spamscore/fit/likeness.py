@@ -9,7 +9,7 @@ from spamscore.fit.inputs import Origins
 from spamscore.fit.margins import fit_margins
 from spamscore.stats.presence import Bools, Presence, evenly_spread
 
-_FEWEST_OF_A_CLASS = 5
+FEWEST_OF_A_CLASS = 5
 # More lessons cost time and hardly change the opinion of a whole folder.
 _MOST_OF_A_CLASS = 500
 # Against a far larger class, anything unfamiliar looks like that class.
@@ -25,7 +25,7 @@ def reads_like_spam(lessons: Presence, is_spam: Bools, others: Presence) -> Bool
     """
     classes = [np.flatnonzero(side) for side in (is_spam, ~is_spam)]
     rarer = min(map(len, classes))
-    if rarer < _FEWEST_OF_A_CLASS:
+    if rarer < FEWEST_OF_A_CLASS:
         return None
     most = min(_MOST_OF_A_CLASS, _MOST_LOPSIDED * rarer)
     sample = np.concatenate([evenly_spread(members, most) for members in classes])

@@ -56,6 +56,7 @@ class Lesson(NamedTuple):
     steps: tuple[Step, ...] = ()  # oldest first, so that any run can be undone; none while it waits
     is_forgotten: bool = False  # then there are no words, and only `places` is kept
     was_undone: bool = False  # its last step was undone, and a rescan must not take it again
+    is_held: bool = False  # it changed sides in what looked like a slip, which taught nothing
 
     # What scans have seen of it.
     places: tuple[Place, ...] = ()
@@ -65,6 +66,7 @@ class Lesson(NamedTuple):
     verdict: str = ""  # its stamp's; without one, the model's when it was new; else empty
     is_read: bool = False
     is_marked: bool = False
+    is_missing_from_all_mail: bool = False  # as Gmail's spam is, until it is rescued
 
     # What its own bytes say.
     tokenizer: int = 0  # the version that made its words
@@ -118,7 +120,8 @@ class Lesson(NamedTuple):
         return [step.run for step in self.steps]
 
     def taught(self, step: Step) -> Lesson:
-        return self._replace(steps=(*self.steps, step), is_forgotten=False, was_undone=False)
+        steps = (*self.steps, step)
+        return self._replace(steps=steps, is_forgotten=False, was_undone=False, is_held=False)
 
     def without_run(self, run: int) -> Lesson:
         """The lesson as if a run had not happened, which restores any label that it replaced."""

@@ -18,8 +18,8 @@ from spamscore.mail.identity import identity_from, is_credible
 from spamscore.mail.stamp import read_stamp, scored_verdict
 from spamscore.mailboxes.roles import Role
 
-# A run that turned this much spam into ham had more likely met a renamed Junk than a person.
-_MANY_RESCUES = 10
+# A run that taught this many had more likely met a whole folder than a person's corrections.
+_MANY = 10
 
 
 class Format1(NamedTuple):
@@ -62,9 +62,11 @@ def migrated(
         if not taught.label:
             return Basis.UNLABELLED
         if old.explicit and is_last:
-            return Basis.NAMED if run_sizes[taught.run] == 1 else Basis.FOLDER
+            is_plain_ham = taught.label == Label.HAM and not taught.is_relabelling
+            was_named = run_sizes[taught.run] < (2 if is_plain_ham else _MANY)
+            return Basis.NAMED if was_named else Basis.FOLDER
         if taught.label == Label.HAM:
-            is_rescue = taught.is_relabelling and rescues[taught.run] < _MANY_RESCUES
+            is_rescue = taught.is_relabelling and rescues[taught.run] < _MANY
             return Basis.MOVED if is_rescue else Basis.FILED
         was_missed = read_stamp(old.stamp)[0] in ("ham", "unsure")
         return Basis.MOVED if taught.is_relabelling or was_missed else Basis.FILED

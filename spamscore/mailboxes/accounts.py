@@ -16,12 +16,19 @@ def inner_accounts(
     maildirs = {listing.name: listing for listing in listings if listing.is_maildir}
     holding_an_inbox = {each.name[:-1] for each in listings if _ends_in(each.name, "inbox")}
     found = holding_an_inbox - maildirs.keys()
+    whole: set[Name] = set()
     if () not in holding_an_inbox and () not in maildirs:  # the top is no account itself
-        found |= _maildirs_with_own_folders(maildirs)
+        found |= (whole := _maildirs_with_own_folders(maildirs))
         # A user who has made no folder yet has an account like their neighbours'.
         neighbourhoods = {name[:-1] for name in found if name}
         found |= {name for name in maildirs if name[:-1] in neighbourhoods}
-    return {name for name in found if name and role_of(top + name, overrides) == Role.HAM}
+    # A user may be called "bin", but what is sent to the address "spam" is no ham.
+    roles = {name: role_of(top + name, overrides) for name in found if name}
+    return {
+        name
+        for name, role in roles.items()
+        if role == Role.HAM or (name in whole and role != Role.SPAM and not top)
+    }
 
 
 def _maildirs_with_own_folders(maildirs: Mapping[Name, Listing]) -> set[Name]:

@@ -37,7 +37,7 @@ def folder_exists(address: str) -> bool:
 def is_still_at(address: str) -> bool:
     """Whether a message's file is where it was, under any flags."""
     under_flags = f"{glob.escape(_without_flags(address))}[:!;]2,*"
-    return os.path.exists(address) or bool(glob.glob(under_flags))
+    return exists(address) or bool(glob.glob(under_flags))
 
 
 def storable(path: str) -> str:

@@ -20,11 +20,12 @@ def open_mailboxes(
     unlabelled: Paths = (),
 ) -> list[Mailbox]:
     mailboxes: list[Mailbox] = [open_account(path, overrides) for path in each_path(accounts)]
-    for role, paths in ((Role.SPAM, spam), (Role.HAM, ham), (Role.UNLABELLED, unlabelled)):
-        for path in each_path(paths):
-            mailboxes.append(open_labelled(path, role, overrides))
-            if not any(folder.entries for folder in mailboxes[-1].folders):
-                raise no_mail_in(path)
+    labelled = {Role.SPAM: spam, Role.HAM: ham, Role.UNLABELLED: unlabelled}
+    named = [(path, role) for role, paths in labelled.items() for path in each_path(paths)]
+    mailboxes += [open_labelled(path, role, overrides) for path, role in named]
+    # One of several may be empty, as a folder for teaching mostly is.
+    if named and not any(folder.entries for mailbox in mailboxes for folder in mailbox.folders):
+        raise no_mail_in(named[0][0])
     return mailboxes
 
 

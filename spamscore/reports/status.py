@@ -20,6 +20,7 @@ from spamscore.model.format import Counts, Model
 from spamscore.model.index import IndexedModel
 from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.scan import spamlike_folders
+from spamscore.scan.bulk_moves import describe_held
 from spamscore.scan.tracking import is_gone
 from spamscore.score.classifier import Classifier
 from spamscore.words import TOKENIZER
@@ -111,6 +112,7 @@ def _model_problems(model: Model, stored: _Stored, home: Home, config: Config) -
 def _other_problems(stored: _Stored, home: Home) -> Iterator[str]:
     checks = spamlike_folders.checks_in(stored.notes)
     yield from map(spamlike_folders.describe, sorted(spamlike_folders.spamlike_in(checks)))
+    yield from describe_held(stored.lessons.values())
     # Those whose mail is gone keep their words for good, which is no fault.
     rereadable = (each for each in stored.lessons.values() if each.places and not is_gone(each))
     if old := sum(not each.is_forgotten and each.tokenizer != TOKENIZER for each in rereadable):

@@ -17,6 +17,7 @@ class Accounts:
         """`set_aside` are the kept folders that read like spam, which are now to be ignored."""
         self.folders = {folder.address: folder for folder in scan.folders if folder.account}
         self.set_aside = set_aside
+        self.has_all_mail = any(each.role == Role.ALL_MAIL for each in self.folders.values())
         tops = {folder.account for folder in self.folders.values()}
         self._innermost_first = sorted(tops, key=len, reverse=True)
         self._unreadable = tuple(
@@ -51,4 +52,7 @@ class Accounts:
         """Whether an earlier scan was here, so that what is new to us has just arrived."""
         if folder.is_inbox or folder.role != Role.HAM:
             return folder.account in self._accounts_seen_before
-        return folder.address in self._seen_before
+        return not self.is_new(folder)
+
+    def is_new(self, folder: Folder) -> bool:
+        return not folder.is_inbox and folder.address not in self._seen_before

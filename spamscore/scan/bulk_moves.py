@@ -2,37 +2,37 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 
 from spamscore.lessons.lesson import Label, Lesson, Place
 from spamscore.mailboxes.mailbox import Folder
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.accounts import Accounts
 from spamscore.scan.likeness import Likeness
-from spamscore.scan.tracking import Track
+from spamscore.scan.rules import LABEL_OF_ROLE
+from spamscore.scan.tracking import Move, Track
 
-_MANY = 10  # more than a filter that works gets wrong between two runs
+MANY = 10  # more than a filter that works gets wrong between two runs
 _TOO_MANY_TO_PICK = 50  # nobody has looked at each of these
-_FEWEST_OF_A_RENAMED_FOLDER = 3
+_FEWEST_OF_A_WHOLE_FOLDER = 3  # one or two may be all that there was to correct
 _NEARLY_ALL = 0.8
-_LIKE_SPAM = 0.5  # a heap is taken for what most of it reads like
+_MOST_OF_JUNK_RESCUED = 1 / 3  # a filter that works junks far more spam than ham
+_MOST = 0.5  # a heap is taken for what most of it reads like
 
 
-class Slip(NamedTuple):
-    """Messages that changed sides together, with no clear sign that this was meant."""
+@dataclass(frozen=True)
+class _Heap:
+    """Messages that have gone into one folder, and to its side, since the last run."""
 
     folder: Folder
-    tracks: Sequence[Track]
-
-    def describe(self) -> str:
-        label = self.folder.role.value
-        return (
-            f"{len(self.tracks):,} messages turned up in {self.folder.name} at once, and are not"
-            f" learned as {label}; if they are {label}, run: spamscore train --{label}"
-            f" {self.folder.address}"
-        )
+    label: Label
+    lessons: list[Lesson]
+    left: set[Place]
+    share_of_left: float  # of what the folders that they left were holding
+    going_this_way: set[str]  # in all heaps, since a tree of folders may be renamed at once
 
 
 def find_slips(
@@ -40,74 +40,92 @@ def find_slips(
     stored: Collection[Lesson],
     accounts: Accounts,
     likeness: Callable[[], Likeness],
-) -> Iterator[Slip]:
-    by_folder: dict[str, list[Track]] = defaultdict(list)
-    for track in tracks:
-        if track.move and _would_flip(track):
-            by_folder[track.move.to.folder.address].append(track)
-    if not by_folder:
-        return
-    held_before = Counter(
-        place.folder for lesson in stored for place in lesson.places if not place.is_gone
+) -> list[Lesson]:
+    """The lessons that changed sides together, with no clear sign that this was meant."""
+    return [
+        lesson
+        for heap in _heaps(tracks, stored)
+        if not _is_meant(heap, accounts, likeness)
+        for lesson in heap.lessons
+    ]
+
+
+def describe_held(lessons: Iterable[Lesson]) -> list[str]:
+    """A line for each folder in which messages are waiting for the user to confirm a move."""
+    held = Counter(
+        place
+        for lesson in lessons
+        if lesson.is_held
+        for place in lesson.places
+        if place.role in LABEL_OF_ROLE and not place.is_gone
     )
-    for side in (Role.HAM, Role.SPAM):
-        # A tree of folders may be renamed at once, so all that go the same way count together.
-        groups = [group for group in by_folder.values() if _side_of(group) == side]
-        moving = {track.lesson.identity for group in groups for track in group}
-        for group in groups:
-            folder = accounts.folders[group[0].lying[0].folder.address]._replace(role=side)
-            if _is_plainly_meant(group, folder, len(moving), held_before, accounts):
-                continue
-            share = likeness().like_spam([track.lesson for track in group], apart_from=moving)
-            if share is None:  # the first spam ever has nothing to be compared with
-                is_meant = side == Role.SPAM and not _is_nearly_all(group, held_before)
-            else:
-                is_meant = (share >= _LIKE_SPAM) == (side == Role.SPAM)
-            if not is_meant:
-                yield Slip(folder, group)
+    return [
+        f"{count:,} messages turned up in {place.folder} at once, and are not learned as"
+        f" {place.role}; if they are {place.role}, run: spamscore train --{place.role}"
+        f" {shlex.quote(place.folder)}"
+        for place, count in sorted(held.items())
+    ]
 
 
-def _side_of(group: Sequence[Track]) -> Role:
-    return group[0].lying[0].role
+def _heaps(tracks: Iterable[Track], stored: Collection[Lesson]) -> Iterator[_Heap]:
+    by_place: dict[Place, list[tuple[Lesson, Move]]] = defaultdict(list)
+    going_to: dict[Role | None, set[str]] = defaultdict(set)
+    for track in tracks:
+        if (move := track.move) and _would_change_sides(track.lesson, move):
+            by_place[Place(move.to.folder.address, move.to.role)].append((track.lesson, move))
+            going_to[move.to.role].add(track.lesson.identity)
+    if not by_place:
+        return
+    held = Counter(each.folder for lesson in stored for each in lesson.places if not each.is_gone)
+    for moved in by_place.values():
+        lessons, moves = zip(*moved, strict=True)
+        left = {place for move in moves for place in move.left}
+        were_there = sum(held[folder] for folder in {place.folder for place in left})
+        yield _Heap(
+            folder=moves[0].to.folder,
+            label=LABEL_OF_ROLE[moves[0].to.role],
+            lessons=list(lessons),
+            left=left,
+            share_of_left=len(lessons) / max(len(lessons), were_there),
+            going_this_way=going_to[moves[0].to.role],
+        )
 
 
-def _would_flip(track: Track) -> bool:
-    assert track.move
-    if track.move.to.role == Role.SPAM:
-        # A folder that has only now been recognised as Junk is a clear sign in itself.
-        return track.move.is_by_person and track.lesson.label == Label.HAM
-    return track.move.to.role == Role.HAM and track.lesson.label != Label.HAM
+def _would_change_sides(lesson: Lesson, move: Move) -> bool:
+    label = LABEL_OF_ROLE.get(move.to.role)
+    # A folder that has only now been recognised as Junk, or been given a role, is a clear sign.
+    has_new_role = not move.is_by_person and (label == Label.SPAM or move.to.folder.is_configured)
+    return label not in (None, lesson.label) and not has_new_role
 
 
-def _is_plainly_meant(
-    group: Sequence[Track],
-    folder: Folder,
-    moving: int,
-    held_before: Counter[str],
-    accounts: Accounts,
-) -> bool:
-    left = _left(group)
-    if folder.is_configured and not (left and folder.role == Role.SPAM):
+def _is_meant(heap: _Heap, accounts: Accounts, likeness: Callable[[], Likeness]) -> bool:
+    is_whole_folder = accounts.is_new(heap.folder) and heap.share_of_left >= _NEARLY_ALL
+    has_lost_a_folder = any(not accounts.exists(place.folder) for place in heap.left)
+    if is_whole_folder and has_lost_a_folder and heap.label == Label.HAM:
+        return False  # a folder was renamed
+    if _looks_picked_by_hand(heap, accounts, is_whole_folder=is_whole_folder):
         return True
-    if left and all(
-        place.role == Role.UNSURE and accounts.role_now(place.folder) for place in left
+    share = likeness().like_spam(heap.lessons, apart_from=heap.going_this_way)
+    if share is not None:
+        return (share >= _MOST) == (heap.label == Label.SPAM)
+    # The first spam ever has nothing to be compared with.
+    sources = (accounts.folders.get(place.folder) for place in heap.left)
+    is_whole_inbox = heap.share_of_left >= _NEARLY_ALL and any(s and s.is_inbox for s in sources)
+    is_first_spam = heap.label == Label.SPAM and likeness().lacks(Label.SPAM, heap.going_this_way)
+    return is_first_spam and not is_whole_inbox
+
+
+def _looks_picked_by_hand(heap: _Heap, accounts: Accounts, *, is_whole_folder: bool) -> bool:
+    count = len(heap.going_this_way)
+    if heap.left and all(
+        place.role == Role.UNSURE and accounts.exists(place.folder) for place in heap.left
     ):
         return True  # Unsure is there to be sorted in bulk
-    is_nearly_all = _is_nearly_all(group, held_before)
-    if folder.role == Role.SPAM:
-        return moving < _MANY or (moving < _TOO_MANY_TO_PICK and not is_nearly_all)
-    if moving >= _MANY:
+    if is_whole_folder and count >= _FEWEST_OF_A_WHOLE_FOLDER:
         return False
-    if accounts.is_watched(folder) or not is_nearly_all:
+    if count < MANY:
         return True
-    has_lost_a_folder = any(place.folder not in accounts.folders for place in left)
-    return not has_lost_a_folder and moving < _FEWEST_OF_A_RENAMED_FOLDER
-
-
-def _left(group: Sequence[Track]) -> set[Place]:
-    return {place for track in group if track.move for place in track.move.left}
-
-
-def _is_nearly_all(group: Sequence[Track], held_before: Counter[str]) -> bool:
-    folders = {place.folder for place in _left(group)}
-    return len(group) >= _NEARLY_ALL * sum(held_before[folder] for folder in folders)
+    if heap.label == Label.SPAM:
+        return count < _TOO_MANY_TO_PICK and heap.share_of_left < _NEARLY_ALL
+    is_few_of_junk = count < _TOO_MANY_TO_PICK and heap.share_of_left <= _MOST_OF_JUNK_RESCUED
+    return heap.folder.is_inbox and is_few_of_junk

@@ -12,7 +12,7 @@ from spamscore.lessons.lesson import Basis, Label, Lesson, Step
 from spamscore.mailboxes.roles import Role
 from spamscore.scan import naming, spamlike_folders
 from spamscore.scan.accounts import Accounts
-from spamscore.scan.bulk_moves import find_slips
+from spamscore.scan.bulk_moves import MANY, describe_held, find_slips
 from spamscore.scan.conflicts import conflict_in, conflict_of_options
 from spamscore.scan.habits import DAY, Habits
 from spamscore.scan.judging import add_verdicts
@@ -21,7 +21,7 @@ from spamscore.scan.plan import Change, Plan, Standing, change_between
 from spamscore.scan.records import Records
 from spamscore.scan.rules import WAITING_SECONDS, Teaching, teaching_of
 from spamscore.scan.scan import Scan, Sighting
-from spamscore.scan.tracking import Track, in_fixed_order, is_gone, is_unchanged, track
+from spamscore.scan.tracking import Track, is_gone, is_unchanged, track
 
 # Mail that went without ever teaching is remembered for this long, to learn the user's habits.
 _REMEMBERED_SECONDS = 30 * DAY
@@ -50,13 +50,10 @@ class Decision:
 
     def _track(self) -> dict[str, Track]:
         tracks = {}
-        is_any_set_aside = bool(self._accounts.set_aside)
         for identity, lesson in self._lessons.items():
             copies = self._scan.sightings.get(identity, [])
             copies = [each for each in copies if each.folder.account]
-            is_settled = lesson.label and is_unchanged(lesson, copies)
-            if is_settled and is_any_set_aside and copies:
-                is_settled = copies[0].folder.address not in self._accounts.set_aside
+            is_settled = lesson.label and is_unchanged(lesson, copies, self._accounts)
             if not is_settled and (copies or lesson.places):
                 tracks[identity] = track(lesson, copies, self._accounts)
         return tracks
@@ -87,9 +84,10 @@ class Decision:
 
     def _apply_options(self) -> None:
         """--spam, --ham and --unlabelled, which outrank the rules."""
-        roles = {each.address: each.role for each in self._scan.folders if not each.account}
         roles = {
-            address: role for address, role in roles.items() if address and role in naming.GIVEN
+            folder.address: folder.role
+            for folder in self._scan.folders
+            if folder.address and not folder.account and folder.role in naming.GIVEN
         }
         for identity, given in self._records.given.items():
             if identity not in self._lessons:
@@ -108,6 +106,14 @@ class Decision:
                 self._note_refusal(lesson, given[0])
                 continue
             self._lessons[identity] = naming.with_given_places(lesson, given, roles)
+        rescued = [
+            identity
+            for identity in self._records.given
+            if self._teachings.get(identity) == Teaching(Label.HAM, Basis.MOVED)
+            and not self._lessons[identity].is_held
+        ]
+        if len(rescued) >= MANY:  # the options are obeyed, but so many may be a slip of the hand
+            self._teachings |= dict.fromkeys(rescued, Teaching(Label.HAM, Basis.FOLDER))
 
     def _note_refusal(self, lesson: Lesson, given: Sighting) -> None:
         is_delivered = naming.is_only_delivered(given) and not lesson.label
@@ -122,15 +128,13 @@ class Decision:
             if identity in self._teachings and identity not in self._records.given
         ]
         stored = self._records.stored.values()
-        for slip in list(find_slips(tracks, stored, self._accounts, self._likeness)):
-            self._plan.news.append(slip.describe())
-            for each in slip.tracks:
-                lesson = each.lesson
-                del self._teachings[lesson.identity]
-                if slip.folder.role == Role.HAM:  # or one that waits would next pass for plain ham
-                    was = {place._replace(is_gone=True) for place in each.before.places}
-                    places = in_fixed_order({*lesson.places, *was})
-                    self._lessons[lesson.identity] = lesson._replace(places=places)
+        held_before = describe_held(self._lessons.values())
+        slips = find_slips(tracks, stored, self._accounts, self._likeness)
+        for lesson in slips:
+            del self._teachings[lesson.identity]
+            self._lessons[lesson.identity] = lesson._replace(is_held=True)
+        self._plan.old_news += held_before
+        self._plan.news += describe_held(self._lessons[lesson.identity] for lesson in slips)
         self._likeness.cache_clear()
 
     def _taught(self, identity: str) -> Lesson:

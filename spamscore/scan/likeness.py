@@ -14,7 +14,6 @@ WordsOf = Callable[[Collection[str]], Mapping[str, bytes]]  # by identity, where
 # Enough to tell a third from two thirds. Identities are digests, so the first are a fair sample.
 _SAMPLE = 60
 _LESSONS_OF_A_CLASS = 300
-_FEWEST_OF_A_CLASS = 5
 
 
 class Likeness:
@@ -29,14 +28,21 @@ class Likeness:
             for label in Label
         }
 
+    def lacks(self, label: Label, apart_from: Collection[str]) -> bool:
+        """Whether too few lessons have this label for anything to be compared with them."""
+        from spamscore.fit.likeness import FEWEST_OF_A_CLASS
+
+        return len(self._known(label, apart_from)) < FEWEST_OF_A_CLASS
+
+    def _known(self, label: Label, apart_from: Collection[str]) -> list[str]:
+        known = (identity for identity in self._by_label[label] if identity not in apart_from)
+        return list(islice(known, _LESSONS_OF_A_CLASS))
+
     def like_spam(self, heap: Sequence[Lesson], apart_from: Collection[str]) -> float | None:
         """The share of `heap`, judged without the lessons `apart_from`. None if too few remain."""
-        spam, ham = (
-            list(islice((each for each in known if each not in apart_from), _LESSONS_OF_A_CLASS))
-            for known in (self._by_label[Label.SPAM], self._by_label[Label.HAM])
-        )
-        if min(len(spam), len(ham)) < _FEWEST_OF_A_CLASS:
+        if any(self.lacks(label, apart_from) for label in Label):
             return None
+        spam, ham = self._known(Label.SPAM, apart_from), self._known(Label.HAM, apart_from)
         sample = sorted(heap, key=lambda lesson: lesson.identity)[:_SAMPLE]
         steady = self._steady_domains(heap, apart_from)
         asked = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place
-from spamscore.mailboxes.addresses import STANDARD_INPUT, is_still_at
+from spamscore.mailboxes.addresses import STANDARD_INPUT, covers, is_still_at
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.rules import LABEL_OF_ROLE, Teaching
 from spamscore.scan.scan import Sighting
@@ -35,18 +35,24 @@ def teaching_by_name(
     if lesson.label == label:
         return None
     lay_in = {given_roles.get(place.folder) for place in lesson.places} - {None}
-    if lesson.label and lay_in and sighting.role not in lay_in:
+    if lesson.is_held or (lesson.label and lay_in and sighting.role not in lay_in):
         return Teaching(label, Basis.MOVED)
-    if _outranks_a_folder(lesson) or is_only_delivered(sighting):
+    if _outranks_a_folder(lesson, sighting) or (is_only_delivered(sighting) and not lesson.label):
         return None
     return Teaching(label, Basis.FOLDER)
 
 
-def _outranks_a_folder(lesson: Lesson) -> bool:
+def _outranks_a_folder(lesson: Lesson, sighting: Sighting) -> bool:
+    folder = sighting.folder.address
+    if lesson.basis == Basis.FOLDER:
+        # It lies in two folders that separate commands name, and must not flip with each.
+        was_here_before = any(place.folder == folder for place in lesson.places)
+        is_elsewhere_too = not covers(folder)(lesson.origin) and is_still_at(lesson.origin)
+        return was_here_before and is_elsewhere_too
     if lesson.basis != Basis.MOVED:
         return lesson.is_told
-    sides = (place.role for place in lesson.places if place.role and not place.is_gone)
-    return lesson.label in map(LABEL_OF_ROLE.get, sides)
+    others = (place for place in lesson.places if place.folder != folder and not place.is_gone)
+    return any(place.role and LABEL_OF_ROLE.get(place.role) == lesson.label for place in others)
 
 
 def is_only_delivered(sighting: Sighting) -> bool:

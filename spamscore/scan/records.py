@@ -73,7 +73,9 @@ class Records:
         outdated = [
             identity
             for identity, lesson in self.stored.items()
-            if lesson.tokenizer not in (0, TOKENIZER) and identity in self._scan.sightings
+            if lesson.tokenizer != TOKENIZER
+            and not lesson.is_forgotten
+            and identity in self._scan.sightings
         ]
         for identity, draft in self._drafted(outdated).items():
             self.at_hand[identity] = self.at_hand[identity]._replace(
@@ -106,12 +108,13 @@ class Records:
 
     def new_words(self, lessons: Iterable[Lesson]) -> dict[str, bytes]:
         """The words of these lessons that the store does not have."""
-        return {
-            lesson.identity: self._scan.drafts[lesson.identity].words
-            for lesson in lessons
-            if not lesson.is_forgotten
-            and lesson.tokenizer != self.stored.get(lesson.identity, Lesson("")).tokenizer
-        }
+        with_words = (lesson for lesson in lessons if not lesson.is_forgotten)
+        lacking = (lesson.identity for lesson in with_words if not self._has_words_of(lesson))
+        return {identity: self._scan.drafts[identity].words for identity in lacking}
+
+    def _has_words_of(self, lesson: Lesson) -> bool:
+        stored = self.stored.get(lesson.identity)
+        return bool(stored and not stored.is_forgotten and stored.tokenizer == lesson.tokenizer)
 
 
 def _given(scan: Scan) -> dict[str, list[Sighting]]:

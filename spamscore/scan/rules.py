@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from spamscore.lessons.lesson import Basis, Label, Lesson
-from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.roles import Role, is_archive
 from spamscore.scan.accounts import Accounts
 from spamscore.scan.habits import DAY, FOLDER_FOR_VERDICT, Habits
@@ -37,7 +36,7 @@ def teaching_of(track: Track, habits: Habits, accounts: Accounts, now: float) ->
         return told
     if lesson.label:
         return _TAKEN_BACK if _is_taken_back(track, habits, accounts, now) else None
-    if lesson.is_told or lesson.was_undone:
+    if lesson.is_told or lesson.was_undone or lesson.is_held:
         return None
     return (
         _after_going(track, habits) if is_gone(lesson) else _assumed(track, habits, accounts, now)
@@ -47,6 +46,8 @@ def teaching_of(track: Track, habits: Habits, accounts: Accounts, now: float) ->
 def _after_move(lesson: Lesson, move: Move) -> Teaching | None:
     label = LABEL_OF_ROLE.get(move.to.role)  # a move into Unsure says "I do not know"
     if move.is_by_person:
+        if label == Label.HAM and _is_named_spam_put_away(lesson, move):
+            return None
         is_news = not (lesson.is_told and lesson.label == label)
         return Teaching(label, Basis.MOVED) if is_news and (label or lesson.label) else None
     if lesson.basis not in (Basis.FILED, Basis.REGULAR) or lesson.label == label:
@@ -54,19 +55,25 @@ def _after_move(lesson: Lesson, move: Move) -> Teaching | None:
     return Teaching(label, Basis.FILED) if label else _TAKEN_BACK
 
 
+def _is_named_spam_put_away(lesson: Lesson, move: Move) -> bool:
+    """People keep a fraud that they have reported. Only the inbox says that it was none."""
+    if lesson.label != Label.SPAM or move.to.folder.is_inbox:
+        return False
+    has_left_junk = any(place.role != Role.UNSURE for place in move.left)
+    return lesson.basis == Basis.NAMED or (lesson.basis == Basis.FOLDER and not has_left_junk)
+
+
 def _told_without_a_seen_move(track: Track, habits: Habits) -> Teaching | None:
     lesson, side = track.lesson, track.last_side
     is_newly_marked = lesson.is_marked and not track.before.is_marked
     if is_newly_marked and _mark_means_ham(lesson, side):
         return Teaching(Label.HAM, Basis.MARKED)
-    # A label that was piped in before any scan left the message where its verdict had filed it.
-    was_piped = not track.before.places and track.before.origin == STANDARD_INPUT
-    if not (track.lying and (track.is_first_sight or was_piped) and lesson.is_stamped):
+    if not (track.lying and track.is_first_sight and lesson.is_stamped):
         return None
-    if side == Role.SPAM and lesson.verdict in ("ham", "unsure") and lesson.label != Label.SPAM:
+    if side == Role.SPAM and lesson.verdict in ("ham", "unsure"):
         may_be_another_filters_work = track.lying[0].flags.is_untouched
         return None if may_be_another_filters_work else Teaching(Label.SPAM, Basis.MOVED)
-    if side == Role.HAM and lesson.verdict in FOLDER_FOR_VERDICT and track.is_first_sight:
+    if side == Role.HAM and lesson.verdict in FOLDER_FOR_VERDICT:
         was_rescued = lesson.is_read and habits.was_filed_by_verdict(lesson)
         return Teaching(Label.HAM, Basis.MOVED) if was_rescued else None
     return None
@@ -118,9 +125,9 @@ def _assumed(track: Track, habits: Habits, accounts: Accounts, now: float) -> Te
 def _was_put_away(track: Track, accounts: Accounts) -> bool:
     """Whether a person chose to keep it. In other folders it may lie by a delivery rule."""
     folder = track.lying[0].folder
-    if folder.is_inbox:
+    if folder.is_inbox or folder.role == Role.ALL_MAIL:  # at Gmail, deleting often only archives
         return False
-    if folder.role == Role.ALL_MAIL or is_archive([folder.name]):
+    if is_archive([folder.name]):
         return track.lesson.is_read
     lay_in = (accounts.folders.get(place.folder) for place in track.before.places)
     return len(track.lying) == 1 and any(each and each.is_inbox for each in lay_in)

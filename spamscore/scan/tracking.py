@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from spamscore.lessons.lesson import Lesson, Place
+from spamscore.mailboxes.addresses import is_still_at
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.accounts import Accounts
 from spamscore.scan.scan import Sighting
@@ -56,7 +57,7 @@ def is_gone(lesson: Lesson) -> bool:
     return bool(lesson.places) and all(place.is_gone for place in lesson.places)
 
 
-def is_unchanged(lesson: Lesson, sightings: Sequence[Sighting]) -> bool:
+def is_unchanged(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) -> bool:
     """A quick test for the great mass of mail, which lies as it did. It may miss some."""
     if not sightings:
         return is_gone(lesson)
@@ -67,6 +68,8 @@ def is_unchanged(lesson: Lesson, sightings: Sequence[Sighting]) -> bool:
         and (lesson.is_read, lesson.is_marked) == (flags.is_read, flags.is_marked)
         and lesson.delivered <= sighting.delivered
         and lesson.origin == sighting.where
+        and lesson.is_missing_from_all_mail == accounts.has_all_mail
+        and sighting.folder.address not in accounts.set_aside
     )
 
 
@@ -82,21 +85,28 @@ def track(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) -> 
     for account, copies in by_account.items():
         was = [place for place in lesson.places if accounts.account_of(place.folder) == account]
         found.is_newly_in_an_account |= not was
-        if not was and copies[0].role == Role.SPAM:  # one Junk may serve several accounts
-            was = [place for place in places if place.is_gone]
-        found.move = found.move or _move(was, copies, accounts)
+        if not was:
+            was = _left_in_another_account(lesson, copies[0].role, places, accounts)
+            places -= set(was)
+        found.move = found.move or _move(was, copies, accounts, is_held=lesson.is_held)
         places |= {Place(each.folder.address, each.role) for each in copies}
-        places |= _still_in_question(was, copies)
+        places |= set() if found.move else _still_in_question(was, copies)
     if trashed and not places:
         places = {Place(trashed.folder.address, Role.TRASH, is_gone=True)}
     found.lesson = _updated(lesson, found.copies, places, accounts)
+    if found.move:
+        found.lesson = found.lesson._replace(is_held=False)
+    if lying and not lesson.is_forgotten:
+        is_missing = accounts.has_all_mail and all(each.role != Role.ALL_MAIL for each in sightings)
+        found.lesson = found.lesson._replace(is_missing_from_all_mail=is_missing)
     return found
 
 
 def _lying(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) -> list[Sighting]:
     if all(each.role == Role.ALL_MAIL for each in sightings):
-        # It was archived, unless this is only what is left of a message in Junk.
-        if any(place.role in (Role.SPAM, Role.TRASH) for place in lesson.places):
+        # It was archived, unless this is only what is left of a copy that was deleted.
+        was_not_kept = any(place.role not in (Role.HAM, None) for place in lesson.places)
+        if was_not_kept and not lesson.is_missing_from_all_mail:
             return []
         return [each._replace(role=Role.HAM) for each in sightings]
     return [
@@ -125,16 +135,32 @@ def _places_apart_from(holding: Collection[str], lesson: Lesson, accounts: Accou
     return places
 
 
-def _move(was: Sequence[Place], copies: Sequence[Sighting], accounts: Accounts) -> Move | None:
+def _left_in_another_account(
+    lesson: Lesson, side: Role, elsewhere: Collection[Place], accounts: Accounts
+) -> list[Place]:
+    """Where a message that is new to this account has come from, if that can be told."""
+    if renamed := [place for place in lesson.places if not accounts.exists(place.folder)]:
+        return renamed
+    if side != Role.SPAM:  # that it has left another account's Junk may only mean an emptying
+        return []
+    has_left_origin = not is_still_at(lesson.origin)
+    return [place for place in elsewhere if place.is_gone or has_left_origin]
+
+
+def _move(
+    was: Sequence[Place], copies: Sequence[Sighting], accounts: Accounts, *, is_held: bool
+) -> Move | None:
     side = copies[0].role
     if any(each.role != side for each in copies):
         return None
+    folders_now = {each.folder.address for each in copies}
+    left = tuple(place for place in was if place.folder not in folders_now)
+    if is_held and left and copies[0].folder.is_inbox:  # picked out of a slip
+        return Move(to=copies[0], left=left, is_by_person=True)
     sides_then = {accounts.role_then(place) for place in was} & SIDES
     # Of a copy in Junk and one outside, the loss of the first may only mean that Junk was emptied.
     if not sides_then - {side} or (side in sides_then and side != Role.SPAM):
         return None
-    folders_now = {each.folder.address for each in copies}
-    left = tuple(place for place in was if place.folder not in folders_now)
     return Move(to=copies[0], left=left, is_by_person=bool(left))
 
 

@@ -47,8 +47,122 @@ def test_dragging_a_whole_folder_flips_nothing_until_it_is_confirmed(mail, sourc
     assert problem.endswith(f"spamscore train {option} {mail.path / target}")
     mail.flag(mail.first(target), "")
     assert (mail.cron().problems, mail.counts()) == ([], AS_TRAINED)
+    assert (
+        mail.scan("--dry-run")["problems"] == mail.command.json("status")["problems"] == [problem]
+    )
     assert mail.command.json("train", option, mail.path / target)["relabelled"] == 15
     assert mail.cron().run is None
+    assert "turned up" not in mail.command.text("status")
+
+
+def test_a_dragged_inbox_teaches_nothing_of_its_unread_mail_either(mail):
+    files = [mail.put(INBOX, made_up("ham", number), flags="") for number in range(50, 80)]
+    maildir(mail.path / ".Archive", [made_up("ham", number) for number in range(100, 115)])
+    mail.cron()
+    move_all(mail, INBOX, ".Junk")
+    assert len(mail.cron().problems) == 1
+    for file in files:
+        mail.age(mail.path / ".Junk/cur" / file.name, 8)
+    assert (mail.cron().run, mail.counts()["spam"]) == (None, 15)
+
+
+def test_confirming_rescued_mail_works_though_it_is_stamped_as_spam(mail):
+    files = [mail.put(".Junk", stamped("spam", made_up("spam", n))) for n in range(50, 64)]
+    mail.cron()
+    for file in files:
+        mail.move(file, INBOX)
+    assert "--ham" in mail.cron().problems[0]
+    assert mail.command.json("train", "--ham", mail.path)["relabelled"] == 14
+
+
+def test_a_few_of_a_large_junk_are_rescued_however_they_read(mail):
+    maildir(mail.path / ".Junk", [made_up("spam", number) for number in range(50, 80)])
+    mail.cron()
+    move_all(mail, ".Junk", INBOX, 14)
+    assert mail.cron().relabelled["ham"] == 14
+
+
+def test_one_message_can_be_rescued_from_a_slip(mail):
+    move_all(mail, ".Junk", ".Archive")
+    mail.cron()
+    mail.move(mail.first(".Archive"), INBOX)
+    assert mail.cron().relabelled["ham"] == 1
+
+
+def test_renaming_unsure_or_a_kept_folder_teaches_nothing(mail):
+    maildir(mail.path / ".Unsure", [stamped("unsure", made_up("ham", n)) for n in range(50, 55)])
+    maildir(mail.path / ".Work", [made_up("ham", number) for number in range(60, 64)])
+    mail.cron()
+    (mail.path / ".Unsure").rename(mail.path / ".Review")
+    (mail.path / ".Work").rename(mail.path / ".Junk.Work")
+    assert (mail.cron().run, mail.counts()) == (None, {"spam": 15, "ham": 19})
+
+
+def test_renaming_the_only_junk_to_a_name_that_we_know_relabels_it(fresh, tmp_path):
+    top = account(tmp_path / "mail")
+    (top / ".Junk").rename(top / ".Roskaposti")
+    fresh.run("train", top)
+    (top / ".Roskaposti").rename(top / ".Junk")
+    assert fresh.json("train", top)["relabelled_as"]["spam"] == 15
+
+
+def test_corrections_survive_a_move_of_the_whole_account(mail):
+    spam, ham = mail.first(INBOX), mail.first(".Junk")
+    mail.move(spam, ".Junk")
+    mail.move(ham, INBOX)
+    mail.path = mail.path.rename(mail.path.with_name("Mail"))
+    report = mail.cron()
+    assert (report.relabelled, report.problems) == ({"spam": 1, "ham": 1}, [])
+
+
+def test_a_move_into_another_accounts_junk_is_told(mail, tmp_path):
+    maildir(tmp_path / "work/.Junk")
+    maildir(tmp_path / "work")
+    shutil.move(mail.first(INBOX), tmp_path / "work/.Junk/cur")
+    report = mail.command.json("train", tmp_path / "work")
+    assert (report["relabelled"], report["problems"]) == (1, [])
+
+
+def test_at_gmail_all_mail_shows_a_rescue_but_not_a_deletion_from_unsure(mail):
+    rescued, deleted = stamped("spam", made_up("ham", 50)), stamped("unsure", made_up("spam", 50))
+    files = [mail.put(".Junk", rescued, flags=None), mail.put(".Unsure", deleted, flags=None)]
+    mail.put(".[Gmail].All Mail", deleted)
+    mail.cron()
+    for file in files:
+        file.unlink()
+    mail.put(".[Gmail].All Mail", rescued)
+    mail.cron()
+    assert (mail.label(rescued), mail.label(deleted)) == ("ham", None)
+
+
+def test_a_teaching_folder_inside_the_account_has_the_last_word(mail):
+    file = mail.put(".Unsure", raw := stamped("unsure", made_up("spam", 50)))
+    mail.cron()
+    mail.move(file, ".Teach")
+    for _ in range(2):
+        mail.cron()
+        mail.command.run("train", "--spam", mail.path / ".Teach")
+        assert mail.label(raw) == "spam"
+    assert mail.cron().run is None
+
+
+def test_a_message_in_the_folders_of_two_commands_does_not_flip_with_each(mail, tmp_path):
+    for label in ("spam", "ham"):
+        maildir(tmp_path / f"for-{label}", [made_up("ham", 50), made_up(label, 51)])
+    runs = [
+        mail.command.json("train", f"--{label}", tmp_path / f"for-{label}")["run"]
+        for label in ("spam", "ham") * 2
+    ]
+    assert runs == [2, 3, None, None]
+
+
+@pytest.mark.parametrize("folder", [".Unsure", ".Junk"])
+def test_named_spam_stays_spam_when_it_is_archived_from_junk_or_unsure(mail, folder):
+    file = mail.put(folder, raw := made_up("spam", 50))
+    mail.cron()
+    mail.command.run("train", "--spam", file)
+    mail.move(file, ".Archive")
+    assert (mail.cron().run, mail.label(raw)) == (None, "spam")
 
 
 def test_archiving_most_of_junk_teaches_no_ham(mail):

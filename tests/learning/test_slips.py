@@ -1,5 +1,5 @@
 import pytest
-from support import UNSEEN_SPAM, account, made_up, maildir
+from support import UNSEEN_SPAM, account, made_up, maildir, stamped
 
 
 def mbox(path, label, numbers):
@@ -28,19 +28,20 @@ def test_one_message_of_an_mbox_can_be_named_to_any_command(trained, tmp_path):
     assert b"no such message" in trained.run("explain", f"{path}#4", code=1).stderr
 
 
-@pytest.mark.parametrize(
-    ("verdict", "piped", "folder", "label"),
-    [("ham", "ham", ".Junk", "spam"), ("spam", "spam", "", "spam"), ("ham", "spam", "", "spam")],
-)
-def test_a_piped_label_yields_only_to_a_move_into_junk_against_its_stamp(
-    fresh, tmp_path, verdict, piped, folder, label
-):
-    raw = made_up("ham", 99, headers=f"X-Spamscore-Verdict: {verdict}; bits=+0.0\n")
-    fresh.run("train", account(tmp_path / "mail"))
-    fresh.run("train", f"--{piped}", "-", stdin=raw)
-    maildir(tmp_path / "mail" / folder, [raw])
-    fresh.run("train", tmp_path / "mail")
-    assert fresh.json("explain", stdin=raw)["learned"] == label
+@pytest.mark.parametrize(("verdict", "folder"), [("ham", ".Junk"), ("spam", ""), ("ham", "")])
+@pytest.mark.parametrize("label", ["spam", "ham"])
+def test_a_piped_label_outlasts_the_first_scan_of_its_message(mail, verdict, folder, label):
+    mail.put(folder, raw := stamped(verdict, made_up("ham", 99)))
+    mail.command.run("train", f"--{label}", "-", stdin=raw)
+    mail.cron()
+    assert mail.label(raw) == label
+
+
+def test_an_empty_teaching_folder_does_not_stop_the_other(mail, tmp_path):
+    maildir(tmp_path / "empty")
+    maildir(tmp_path / "full", [made_up("spam", 50)])
+    options = ["--ham", tmp_path / "empty", "--spam", tmp_path / "full"]
+    assert mail.command.json("train", *options)["learned"] == 1
 
 
 def test_a_folder_setting_that_matches_no_folder_is_named(fresh, tmp_path):

@@ -12,6 +12,7 @@ import spamscore
 def test_each_users_junk_in_a_domains_folder_is_junk(fresh, tmp_path):
     layouts = {
         "ada": ("ada", "ada/.Junk"),
+        "bin": ("bin", "bin/.Junk"),
         "bo.li": ("bo.li/Maildir", "bo.li/Maildir/.Spam"),
         "cy": ("cy", "cy/Junk"),
         "di": ("di/mail/INBOX", "di/mail/Junk"),
@@ -24,7 +25,7 @@ def test_each_users_junk_in_a_domains_folder_is_junk(fresh, tmp_path):
     maildir(domain / "ed", [made_up("ham", 9)])
     for path in (domain, domain.parent):
         report = fresh.json("train", "--dry-run", path)
-        assert report["learned_as"] == {"spam": 4, "ham": 5}
+        assert report["learned_as"] == {"spam": 5, "ham": 6}
 
 
 @pytest.mark.parametrize("storage", ["mdbox", "sdbox"])
