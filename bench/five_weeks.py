@@ -67,6 +67,7 @@ class Outcome:
 @dataclass(frozen=True)
 class Verdict:
     is_spam: bool
+    is_unsure: bool  # with a score
     stamp: list[str]
 
 
@@ -132,6 +133,8 @@ class Simulation:
             if self._habit.is_filed and verdicts[message].is_spam:
                 folder = Folder.JUNK
                 self.junked.add(message)
+            elif self._habit.has_unsure_folder and verdicts[message].is_unsure:
+                folder = Folder.UNSURE
             self._account.deliver(message, raw, folder, arrival)
             self._plan(message, folder, arrival)
 
@@ -158,7 +161,11 @@ class Simulation:
                 stamp = unscored_stamp(row["reason"])
             else:
                 stamp = scored_stamp(row["verdict"], row["bits"], row["probability"], rows=[])
-            verdicts[message] = Verdict(is_spam=row["verdict"] == "spam", stamp=stamp)
+            verdicts[message] = Verdict(
+                is_spam=row["verdict"] == "spam",
+                is_unsure=row["verdict"] == "unsure" and "reason" not in row,
+                stamp=stamp,
+            )
         return verdicts
 
     def _plan(self, message: Message, landed_in: Folder, arrival: float) -> None:

@@ -13,6 +13,7 @@ class Folder(Enum):
     INBOX = ""
     ARCHIVE = ".Archive"
     JUNK = ".Junk"
+    UNSURE = ".Unsure"
     TRASH = ".Trash"
 
 
@@ -31,6 +32,8 @@ class Habit:
     has_cron: bool = True
     is_stamped: bool = True
     is_filed: bool = True
+    has_unsure_folder: bool = False
+    sorts_unsure: bool = True
     looks_in_junk: bool = True
     missed_spam_to: Folder | None = Folder.INBOX
     junked_spam_to: Folder | None = Folder.JUNK
@@ -41,6 +44,8 @@ class Habit:
         """First the look at a new message, then each move."""
         is_junked = landed_in is Folder.JUNK
         if is_junked and not self.looks_in_junk:
+            return []
+        if landed_in is Folder.UNSURE and not self.sorts_unsure:
             return []
         is_read = chance.random() < (JUNK_READ_SHARE if is_junked and is_spam else INBOX_READ_SHARE)
         route: list[Folder | None] = [landed_in]
@@ -57,6 +62,8 @@ FROZEN = "frozen"
 HABITS = {
     FROZEN: Habit(has_cron=False, missed_spam_to=Folder.JUNK),
     "tidy": Habit(missed_spam_to=Folder.JUNK),
+    "sorts-unsure": Habit(has_unsure_folder=True, missed_spam_to=Folder.JUNK),
+    "ignores-unsure": Habit(has_unsure_folder=True, sorts_unsure=False),
     "trashes-spam": Habit(missed_spam_to=Folder.TRASH),
     "deletes-spam": Habit(missed_spam_to=None),
     "leaves-spam": Habit(),

@@ -11,13 +11,16 @@ from spamscore.recipes import PROGRAMS, recipe
 @click.command("recipe", epilog=f"PROGRAM is one of {', '.join(PROGRAMS)}.")
 @click.argument("program", required=False, metavar="PROGRAM")
 @click.option("--maildir", default="~/Maildir", show_default=True, metavar="DIR", help="Your mail.")
+@click.option("--no-unsure", is_flag=True, help="Leave unsure mail in the inbox.")
 @home_option
 @json_option
-def command(*, program: str | None, maildir: str, home: Home, as_json: bool) -> None:
+def command(
+    *, program: str | None, maildir: str, no_unsure: bool, home: Home, as_json: bool
+) -> None:
     """Print the wiring for a mail program, with every path spelled out."""
     if not program:  # click would list its choices on a line each
         raise SpamscoreError(f"name a program: {', '.join(PROGRAMS)}")
-    text = recipe(program, home=home, maildir=maildir)
+    text = recipe(program, home=home, maildir=maildir, unsure=not no_unsure)
     if as_json:
         print_json({"program": program, "recipe": text})
     else:

@@ -10,8 +10,8 @@ import sysconfig
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home, HomeLike, StrPath
 from spamscore.recipes import personal, site
-from spamscore.recipes.paths import Paths
 from spamscore.recipes.quoting import check_path
+from spamscore.recipes.wiring import Wiring
 
 _RECIPES = personal.RECIPES | site.RECIPES
 PROGRAMS = tuple(_RECIPES)
@@ -23,16 +23,21 @@ def recipe(
     home: HomeLike = None,
     maildir: StrPath = "~/Maildir",
     command: StrPath | None = None,
+    unsure: bool = True,
 ) -> str:
-    """The text to give `program`, with every path absolute."""
+    """The text to give `program`, with every path absolute.
+
+    Without `unsure`, a filing recipe leaves unsure mail in the inbox.
+    """
     if program not in PROGRAMS:
         raise SpamscoreError(f"no recipe for {program!r}: choose from {', '.join(PROGRAMS)}")
-    paths = Paths(
+    wiring = Wiring(
         command=_absolute(command or _installed_command()),
         home=_absolute(Home(home).path),
         maildir=_absolute(maildir),
+        files_unsure=unsure,
     )
-    return _RECIPES[program](paths)
+    return _RECIPES[program](wiring)
 
 
 def _absolute(path: StrPath) -> str:

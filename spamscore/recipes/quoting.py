@@ -1,4 +1,4 @@
-"""Paths as each program's configuration must spell them."""
+"""Wiring as each program's configuration must spell them."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from spamscore.home import SOCKET_NAME
 from spamscore.mail.limits import MESSAGE_BYTES
-from spamscore.recipes.paths import Paths
+from spamscore.recipes.wiring import Wiring
 
 _SHARED_SOCKET = "/run/spamscore/spamd.sock"
 # Above its -s, spamc passes mail on unscored and exits 0, so recipes send it nothing so large.
@@ -30,11 +30,11 @@ def _account(home: str) -> str:
     return owner.pw_name if owner.pw_uid else "spamscore"
 
 
-def spamc(paths: Paths) -> str:
-    classify = paths.shell_command("classify")
+def spamc(wiring: Wiring) -> str:
+    classify = wiring.shell_command("classify")
     return f"""\
 # For ~/.procmailrc, while this runs ('spamscore recipe systemd' keeps it running):
-#   {paths.shell_command("serve")}
+#   {wiring.shell_command("serve")}
 # A message too large for the server, or any while it is down, is stamped without it.
 :0fw
 * > {_SPAMC_BYTES}
@@ -43,21 +43,21 @@ def spamc(paths: Paths) -> str:
 :0E
 {{
   :0fw
-  | {_spamc(paths.home)}
+  | {_spamc(wiring.home)}
 
   :0efw
   | {classify}
 }}
 
-# Put your rule for spam below; 'spamscore recipe procmail' has one.
+# Put your filing rules below; 'spamscore recipe procmail' has them.
 """
 
 
-def exim(paths: Paths) -> str:
+def exim(wiring: Wiring) -> str:
     return f"""\
 # Needs an Exim with content scanning (on Debian, exim4-daemon-heavy), and this running
 # as a member of Exim's group ('spamscore recipe systemd' shows how):
-#   {paths.shell_command("serve")} \\
+#   {wiring.shell_command("serve")} \\
 #     --socket {_SHARED_SOCKET} --socket-group Debian-exim
 
 # In the main section:
@@ -70,7 +70,8 @@ spamd_address = {_SHARED_SOCKET}
   warn  spam = nobody:true
         add_header = :at_start:X-Spamscore-Evidence: $spam_report
         add_header = :at_start:X-Spamscore-Verdict: \\
-                     ${{sg{{$spam_report}}{{\\N(?s)\\W.*\\N}}{{}}}}; bits=$spam_score
+                     ${{sg{{$spam_report}}{{\\N(?s)^(\\w+(; reason=\\V*)?).*\\N}}{{\\$1}}}}; \\
+                     bits=$spam_score
 
 # To refuse spam as well:
 # deny  spam = nobody
@@ -78,7 +79,7 @@ spamd_address = {_SHARED_SOCKET}
 """
 
 
-def postfix(paths: Paths) -> str:
+def postfix(wiring: Wiring) -> str:
     return f"""\
 #!/bin/sh
 # Save this as /usr/local/bin/spamscore-filter, mode 755, and keep the server running
@@ -88,7 +89,7 @@ def postfix(paths: Paths) -> str:
 # smtp       inet  n  -  y  -   -  smtpd
 #   -o content_filter=spamscore:
 # spamscore  unix  -  n  n  -  10  pipe
-#   flags=Rq user={_account(paths.home)} null_sender=
+#   flags=Rq user={_account(wiring.home)} null_sender=
 #   argv=/usr/local/bin/spamscore-filter -f ${{sender}} -- ${{recipient}}
 
 # Postfix bounces mail on most of spamc's exit codes. Here every fault is 75, which defers it.
@@ -99,14 +100,14 @@ cat >"$work/in" || exit 75
 
 # A message too large for the server, or any while it is down, is stamped without it.
 [ "$(wc -c <"$work/in")" -le {_SPAMC_BYTES} ] &&
-    {_spamc(paths.home)} <"$work/in" >"$work/out" ||
-    {paths.shell_command("classify")} <"$work/in" >"$work/out" ||
+    {_spamc(wiring.home)} <"$work/in" >"$work/out" ||
+    {wiring.shell_command("classify")} <"$work/in" >"$work/out" ||
     exit 75
 sendmail -G -i "$@" <"$work/out" || exit 75
 """
 
 
-def systemd(paths: Paths) -> str:
+def systemd(wiring: Wiring) -> str:
     return f"""\
 # Save this as /etc/systemd/system/spamscore.service, then: systemctl enable --now spamscore
 [Unit]
@@ -115,8 +116,8 @@ After=network.target
 
 [Service]
 # This account must own the home.
-User={_account(paths.home)}
-ExecStart={_unit_word(paths.command)} serve --home {_unit_word(paths.home).replace("$", "$$")}
+User={_account(wiring.home)}
+ExecStart={_unit_word(wiring.command)} serve --home {_unit_word(wiring.home).replace("$", "$$")}
 # For Exim, add this to ExecStart, and enable the next line:
 #   --socket {_SHARED_SOCKET} --socket-group Debian-exim
 #SupplementaryGroups=Debian-exim
@@ -127,7 +128,7 @@ KillMode=mixed
 NoNewPrivileges=yes
 ProtectSystem=strict
 # Add the folder of --users, if there is one.
-ReadWritePaths={_unit_word(paths.home)}
+ReadWritePaths={_unit_word(wiring.home)}
 PrivateDevices=yes
 
 [Install]
@@ -140,7 +141,7 @@ def _unit_word(path: str) -> str:
     return f'"{path.translate(str.maketrans(escapes))}"'
 
 
-RECIPES: dict[str, Callable[[Paths], str]] = {
+RECIPES: dict[str, Callable[[Wiring], str]] = {
     "spamc": spamc,
     "exim": exim,
     "postfix": postfix,

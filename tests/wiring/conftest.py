@@ -20,9 +20,9 @@ class Wiring:
         maildir(self.maildir)
         maildir(self.maildir / ".Junk")
 
-    def recipe(self, program):
+    def recipe(self, program, *options):
         arguments = ["./spamscore", "recipe", program, "--home", "home", "--maildir", "Maildir"]
-        return subprocess.check_output(arguments, cwd=self.top, text=True)
+        return subprocess.check_output([*arguments, *options], cwd=self.top, text=True)
 
     def break_filter(self, script):
         self.path.unlink()

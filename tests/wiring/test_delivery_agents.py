@@ -49,6 +49,36 @@ def test_spam_goes_to_junk_and_ham_to_the_inbox(wiring, agent):
     assert_filed(wiring.delivered(".Junk"), wiring.delivered())
 
 
+def call_everything_unsure(wiring):
+    wiring.command.configure("[thresholds]\nspam = 99\nham = -99\n")
+
+
+@pytest.mark.parametrize("agent", [procmail, maildrop])
+def test_unsure_mail_goes_to_a_new_folder_that_is_subscribed_once(wiring, agent):
+    call_everything_unsure(wiring)
+    (wiring.maildir / "subscriptions").write_text("V\t2\n\nJunk\n")
+    (wiring.maildir / "courierimapsubscribed").write_text("INBOX.Junk\n")
+    for raw in (UNSEEN_SPAM, UNSEEN_HAM):
+        agent(wiring, wiring.recipe(agent.__name__), raw)
+    assert (len(wiring.delivered(".Unsure")), wiring.delivered()) == (2, [])
+    assert (wiring.maildir / "subscriptions").read_text() == "V\t2\n\nJunk\nUnsure\n"
+    assert (wiring.maildir / "courierimapsubscribed").read_text() == "INBOX.Junk\nINBOX.Unsure\n"
+
+
+@pytest.mark.parametrize("wiring", ["plain"], indirect=True)
+@pytest.mark.parametrize("why", ["--no-unsure", "no model", "no room for the folder"])
+@pytest.mark.parametrize("agent", [procmail, maildrop])
+def test_unsure_mail_stays_in_the_inbox(wiring, agent, why):
+    call_everything_unsure(wiring)
+    if why == "no model":
+        (wiring.command.home / "model.json").unlink()
+    elif why == "no room for the folder":
+        (wiring.maildir / ".Unsure").symlink_to("missing/folder")
+    agent(wiring, wiring.recipe(agent.__name__, *[why] * (why == "--no-unsure")), UNSEEN_SPAM)
+    (raw,) = wiring.delivered()
+    assert raw.startswith(b"X-Spamscore-Verdict: unsure")
+
+
 @pytest.mark.parametrize("wiring", ["plain"], indirect=True)
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("agent", [procmail, maildrop])
@@ -92,24 +122,34 @@ class Sieve:
         wrapper, settings = (
             re.sub(r"(?m)^#   ", "", block) for block in re.findall(r"(?m)(?:^#   .*\n)+", text)
         )
-        ids = f"mail_uid = {self.user.pw_uid}\nmail_gid = {self.user.pw_gid}\nfirst_valid_uid = 1\n"
-        files = {"spamscore": wrapper, "dovecot.conf": ids + settings, "rules.sieve": text}
+        usual = (
+            f"mail_location = maildir:~/Maildir\nssl = no\nbase_dir = {self.top}/run\n"
+            "log_path = /dev/stderr\nplugin {\n  sieve = ~/.dovecot.sieve\n}\n"
+            "protocol lda {\n  mail_plugins = sieve\n}\n"
+        )
+        files = {"spamscore": wrapper, "dovecot.conf": usual + settings, ".dovecot.sieve": text}
         for name, content in files.items():
             (self.top / name).write_text(content)
             (self.top / name).chmod(0o755)
 
     def deliver(self, raw):
         (self.top / "message").write_bytes(raw)
-        (self.top / "message").chmod(0o644)
-        argv = [program("sieve-test"), "-c", self.top / "dovecot.conf", "-e"]
-        argv += [
-            "-l",
-            f"maildir:{self.top}/Maildir",
-            self.top / "rules.sieve",
-            self.top / "message",
-        ]
-        environment = {"HOME": str(self.top), "USER": self.user.pw_name}
-        subprocess.run(argv, env=environment, cwd=self.top, check=True, timeout=120)
+        with open(self.top / "message", "rb") as message:
+            self._run(program("/usr/lib/dovecot/dovecot-lda"), stdin=message)
+
+    def subscribed(self):
+        return self._run(program("doveadm"), "mailbox", "list", "-s").decode().split()
+
+    def _run(self, name, *arguments, **options):
+        as_user = {"user": self.user.pw_uid, "group": self.user.pw_gid} if os.getuid() == 0 else {}
+        return subprocess.check_output(
+            [name, "-c", self.top / "dovecot.conf", *arguments],
+            env={"HOME": str(self.top), "USER": self.user.pw_name},
+            cwd=self.top,
+            timeout=120,
+            **as_user,
+            **options,
+        )
 
     def delivered(self, folder=""):
         return [
@@ -119,12 +159,12 @@ class Sieve:
 
 @pytest.fixture
 def sieve():
-    program("sieve-test")
+    program("sievec")
     with tempfile.TemporaryDirectory() as top:  # pytest's own folders are closed to other users
         yield Sieve(Path(top))
 
 
-def relay(top):
+def relay(top, messages):
     """A command that hands its arguments and input to the real one, through two pipes.
 
     Dovecot will not work as root, and its user may be unable to reach root's Python.
@@ -139,7 +179,7 @@ def relay(top):
     script.chmod(0o755)
 
     def answer():
-        for _ in range(2):
+        for _ in range(messages):
             *arguments, raw = (top / "request").read_bytes().split(b"\0")
             (top / "reply").write_bytes(
                 subprocess.check_output([COMMAND, *arguments], input=raw, env={})
@@ -150,11 +190,34 @@ def relay(top):
 
 
 def test_sieve_files_spam_in_junk_and_ham_in_the_inbox(wiring, sieve):
-    command = relay(sieve.top) if os.getuid() == 0 else wiring.path
+    command = relay(sieve.top, messages=2) if os.getuid() == 0 else wiring.path
     sieve.set_up(recipe("sieve", home=wiring.command.home, command=command))
     for raw in (UNSEEN_SPAM, UNSEEN_HAM):
         sieve.deliver(raw)
     assert_filed(sieve.delivered(".Junk"), sieve.delivered())
+
+
+@pytest.mark.parametrize("wiring", ["plain"], indirect=True)
+def test_sieve_files_only_scored_unsure_mail_in_a_folder_that_clients_see(wiring, sieve):
+    call_everything_unsure(wiring)
+    command = relay(sieve.top, messages=2) if os.getuid() == 0 else wiring.path
+    sieve.set_up(recipe("sieve", home=wiring.command.home, command=command))
+    sieve.deliver(UNSEEN_SPAM)
+    (wiring.command.home / "model.json").unlink()
+    sieve.deliver(UNSEEN_HAM)
+    assert (len(sieve.delivered(".Unsure")), len(sieve.delivered())) == (1, 1)
+    assert sieve.subscribed() == ["Unsure"]
+
+
+@pytest.mark.parametrize("wiring", ["plain"], indirect=True)
+def test_dovecot_lists_the_folder_that_procmail_made_as_subscribed(wiring, sieve):
+    call_everything_unsure(wiring)
+    procmail(wiring, wiring.recipe("procmail"), UNSEEN_SPAM)
+    sieve.set_up(recipe("sieve", home=sieve.top))
+    copy = shutil.copytree(wiring.maildir, sieve.top / "Maildir")
+    for path in (copy, *copy.rglob("*")):
+        os.chown(path, sieve.user.pw_uid, -1)
+    assert sieve.subscribed() == ["Unsure"]
 
 
 @pytest.mark.parametrize("fault", [*FAULTS, "no wrapper"])

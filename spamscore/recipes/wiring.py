@@ -1,4 +1,4 @@
-"""The paths that a recipe spells out."""
+"""What a recipe spells out."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import shlex
 from typing import NamedTuple
 
 
-class Paths(NamedTuple):
-    """Each is absolute."""
+class Wiring(NamedTuple):
+    """Each path is absolute."""
 
     command: str
     home: str
     maildir: str
+    files_unsure: bool
 
     def shell_command(self, *words: str) -> str:
         return shlex.join([self.command, *words, "--home", self.home])
