@@ -1,4 +1,4 @@
-"""What the default method is given, and what it makes of that to fit on."""
+"""Lessons as they were filed, and the weighted examples that the default method fits on."""
 
 from __future__ import annotations
 

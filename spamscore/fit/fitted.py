@@ -15,7 +15,7 @@ from spamscore.words import TOKENIZER
 THRESHOLDS = {"spam": 7.0, "ham": 0.0}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Smoothing:
     """P(w|class) = (count + added) / total."""
 
@@ -32,7 +32,12 @@ class Smoothing:
     def for_sizes(cls, spam: float, ham: float, strength: float) -> Smoothing:
         """Pseudo-counts in proportion to the classes, so that a lopsided mailbox tilts no word."""
         to_spam, to_ham = strength * spam / (spam + ham), strength * ham / (spam + ham)
-        return cls(to_spam, spam + 2 * to_spam, to_ham, ham + 2 * to_ham)
+        return cls(
+            spam_added=to_spam,
+            spam_total=spam + 2 * to_spam,
+            ham_added=to_ham,
+            ham_total=ham + 2 * to_ham,
+        )
 
     def likelihoods(self, spam: Floats, ham: Floats) -> tuple[Floats, Floats]:
         return (spam + self.spam_added) / self.spam_total, (ham + self.ham_added) / self.ham_total
@@ -42,7 +47,7 @@ class Smoothing:
         return np.log2(p_spam / p_ham)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Fitted:
     """The arrays have an entry for each of `words`."""
 

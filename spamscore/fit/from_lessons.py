@@ -91,4 +91,6 @@ def _first(messages: Presence, count: int) -> Presence:
 def _without_evidence() -> Fitted:
     nothing = np.zeros(0)
     even = Smoothing(spam_added=1, spam_total=2, ham_added=1, ham_total=2)
-    return Fitted([], spam=nothing, ham=nothing, smoothing=even, prior_bits=0.0, weights=nothing)
+    return Fitted(
+        words=[], spam=nothing, ham=nothing, smoothing=even, prior_bits=0.0, weights=nothing
+    )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from spamscore.stats.em import run_em
@@ -9,18 +11,24 @@ from spamscore.stats.presence import Bools, Floats, Presence
 
 # Every message counts as this many words, which keeps beliefs soft whatever its length.
 _LENGTH = 10
-_SMOOTHING = 0.1
+_SMOOTHING = 0.1  # the part of a class's counts that is spread evenly over the words
+_FEWEST_OCCURRENCES = 3  # a rarer word would only tie its few messages to their first guess
 # Run to the end, the two clusters drift from spam and ham towards mailing lists.
 _STEPS = 8
 
-Mixture = tuple[Floats, Floats]  # each class's log share, and its log word frequencies
+
+class _Mixture(NamedTuple):
+    """Each array has ham's row, then spam's."""
+
+    log_shares: Floats
+    log_frequencies: Floats  # of each word
 
 
 def em_log_odds(mail: Presence, is_spam: Bools, first_guess: Floats) -> tuple[Floats, list[float]]:
     """Log-odds of spam for the messages after the labelled ones, and EM's bounds."""
     known = len(is_spam)
     seen = mail.occurrences
-    rarity = np.where(seen > 2, np.log((len(mail) + 1) / np.maximum(seen, 1)), 0)
+    rarity = np.where(seen >= _FEWEST_OCCURRENCES, np.log((len(mail) + 1) / np.maximum(seen, 1)), 0)
     is_used = rarity > 0
     if not is_used.any():
         return np.zeros(len(first_guess)), []
@@ -31,22 +39,23 @@ def em_log_odds(mail: Presence, is_spam: Bools, first_guess: Floats) -> tuple[Fl
     added = _SMOOTHING * _LENGTH * weights.sum() / 2 / is_used.sum()
     labels = np.array([~is_spam, is_spam], np.float64)
 
-    def maximise(beliefs: Floats) -> Mixture:
+    def maximise(beliefs: Floats) -> _Mixture:
         mass = np.concatenate([labels, beliefs], axis=1) * weights
         counts = np.array([mail.totals(row * per_word) * rarity + added for row in mass])
         frequencies = counts / counts[:, is_used].sum(axis=1, keepdims=True)
-        return np.log(mass.sum(axis=1) / mass.sum()), np.log(frequencies)
+        return _Mixture(
+            log_shares=np.log(mass.sum(axis=1) / mass.sum()), log_frequencies=np.log(frequencies)
+        )
 
-    def log_joint(mixture: Mixture) -> Floats:
-        shares, frequencies = mixture
-        fits = np.array([mail.sums(rarity * row) * per_word for row in frequencies])
-        return fits + shares[:, None]
+    def log_joint(mixture: _Mixture) -> Floats:
+        fits = np.array([mail.sums(rarity * row) * per_word for row in mixture.log_frequencies])
+        return fits + mixture.log_shares[:, None]
 
-    def expect(mixture: Mixture) -> tuple[Floats, float]:
+    def expect(mixture: _Mixture) -> tuple[Floats, float]:
         joint = log_joint(mixture)
         totals = np.logaddexp(*joint[:, known:])
         bound = totals.sum() + (weights[:known] * labels * joint[:, :known]).sum()
-        prior = added * mixture[1][:, is_used].sum()
+        prior = added * mixture.log_frequencies[:, is_used].sum()
         return np.exp(joint[:, known:] - totals), float(bound + prior)
 
     start = maximise(np.array([1 - first_guess, first_guess]))

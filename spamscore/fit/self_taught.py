@@ -37,14 +37,15 @@ def filing_of(lessons: Sequence[Lesson]) -> Filing:
 
     recent = np.flatnonzero(had_verdict)[-_RECENT_VERDICTS:]
     is_counted = np.ones(len(lessons), bool)
-    if is_missed_spam[recent].sum() > is_close_call[recent].sum():  # the user checks
+    # Each close call may be a miss. A user who moves more misses than that would have moved it.
+    if is_missed_spam[recent].sum() > is_close_call[recent].sum():
         return Filing(is_spam, is_believed, is_counted=is_counted, is_typical=is_counted)
 
     newest_easy_ham = np.flatnonzero(is_silent_ham & ~is_close_call)[::-1]
     is_counted[is_silent_ham] = False
     is_counted[newest_easy_ham[: _room_for_ham(is_spam, had_verdict)]] = True
     if (is_counted & ~is_spam).sum() < FEWEST_LESSONS:
-        is_counted[:] = True
+        is_counted[:] = True  # doubtful ham is better than none
     return Filing(is_spam, is_believed, is_counted=is_counted, is_typical=~had_verdict)
 
 
@@ -54,6 +55,7 @@ def _was_close(lesson: Lesson) -> bool:
 
 
 def _room_for_ham(is_spam: Bools, had_verdict: Bools) -> int:
+    """How much of the ham that only we vouch for may count, going by the first lessons."""
     first_spam, first_ham = (is_spam & ~had_verdict).sum(), (~is_spam & ~had_verdict).sum()
     if min(first_spam, first_ham) < FEWEST_LESSONS:  # no earlier balance to keep
         return len(is_spam)

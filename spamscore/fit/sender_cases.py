@@ -13,9 +13,9 @@ from spamscore.mail.authentication import ServerReport
 from spamscore.model.format import SenderNetwork
 from spamscore.model.observed import observe
 
-_RECENT_LESSONS = 5_000
-_RECENT_HAM = 500
-_FEWEST_OF_A_CLASS = 5
+_RECENT_LESSONS = 5_000  # plenty for a few small tables, and senders' checks change over the years
+_RECENT_HAM = 500  # fewer, so that a move to another server is soon followed
+_FEWEST_OF_A_CLASS = 5  # with fewer, the tables would be little but their prior
 
 
 def sender_network(
@@ -58,18 +58,16 @@ def _own_servers(
     top of at least half of it, and must be of the server that took the message in.
     """
     if configured:
-        depths = {
-            name: Counter(min(hops) for reports in ham if (hops := _hops_of(name, reports)))
-            for name in configured
-        }
-        return {name: max(found, key=found.get, default=0) for name, found in depths.items()}  # type: ignore[arg-type]
+        return {name: _usual_hops(name, ham) for name in configured}
     tops = Counter(
-        (server, hops)
-        for server, hops, is_receiver, _ in (reports[0] for reports in ham if reports)
-        if hops == 0 or (hops == 1 and is_receiver)
+        (top.server, top.hops)
+        for top in (reports[0] for reports in ham if reports)
+        if top.hops == 0 or (top.hops == 1 and top.is_receiver)
     )
     return {name: hops for (name, hops), count in tops.most_common(1) if 2 * count >= len(ham)}
 
 
-def _hops_of(name: str, reports: Sequence[ServerReport]) -> list[int]:
-    return [hops for server, hops, _, _ in reports if server == name]
+def _usual_hops(server: str, ham: Sequence[Sequence[ServerReport]]) -> int:
+    by_message = ([each.hops for each in reports if each.server == server] for reports in ham)
+    counts = Counter(min(hops) for hops in by_message if hops)
+    return max(counts, key=counts.__getitem__, default=0)

@@ -25,7 +25,8 @@ class Budget(IntEnum):
 
 BUDGETS = len(Budget)
 
-# Spam lessons with the word, ham lessons with it, weight, size, budget.
+# Spam lessons with the word, ham lessons with it, weight, size, budget. This is no NamedTuple, as
+# rows come straight from the JSON parser, and building them would slow every load.
 Row = tuple[int, int, float, float, int]
 
 

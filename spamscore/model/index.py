@@ -14,9 +14,10 @@ from urllib.parse import quote
 from spamscore.errors import NewerFormat
 from spamscore.model.format import Model, Row, check_format, load_model
 
-# A record holds a run of model.json's lines, since a record for each word is slow to write.
-_LINES_IN_A_RUN = 16
-_LOOKUP = """SELECT (SELECT lines FROM runs WHERE first <= value ORDER BY first DESC LIMIT 1)
+# A record holds a block of model.json's lines, since a record for each word is slow to write.
+_LINES_IN_A_BLOCK = 16  # more would make each look-up read and check more
+_CHECKSUM_BYTES = 8  # in hexadecimal
+_LOOKUP = """SELECT (SELECT lines FROM blocks WHERE first <= value ORDER BY first DESC LIMIT 1)
     FROM json_each(?)"""
 
 
@@ -31,11 +32,14 @@ class IndexedModel(Model):
 
     def lookup(self, words: Sequence[str]) -> Mapping[str, Row]:
         try:
-            runs = self._index.execute(_LOOKUP, [json.dumps(words, ensure_ascii=False)])
+            blocks = self._index.execute(_LOOKUP, [json.dumps(words, ensure_ascii=False)])
             lines = []
-            for word, (run,) in zip(words, runs, strict=True):
-                if run and (start := _checked(run).find(f"\n{quoted(word)}:[".encode())) >= 0:
-                    lines.append(run[start : run.index(b"\n", start + 1)])
+            for word, (block,) in zip(words, blocks, strict=True):
+                if not block:  # the word sorts before all that are known
+                    continue
+                start = _checked(block).find(f"\n{quoted(word)}:[".encode())
+                if start >= 0:
+                    lines.append(block[start : block.index(b"\n", start + 1)])
             found: dict[str, Row] = json.loads(b"{%s}" % b",".join(lines))
             return found
         except (sqlite3.Error, ValueError, TypeError):
@@ -43,8 +47,8 @@ class IndexedModel(Model):
 
     def is_sound(self) -> bool:
         try:
-            for (run,) in self._index.execute("SELECT lines FROM runs"):
-                _checked(run)
+            for (block,) in self._index.execute("SELECT lines FROM blocks"):
+                _checked(block)
             return bool(self._index.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
         except (sqlite3.Error, ValueError, TypeError):
             return False
@@ -58,7 +62,7 @@ def open_index(model_path: str, index_path: str) -> IndexedModel | None:
         index = sqlite3.connect(f"{address}&mode=ro", uri=True, check_same_thread=False)
         source, header = index.execute("SELECT source, header FROM model").fetchone()
         if source == fingerprint(model_path):
-            return IndexedModel(model_path, index, _checked(header)[:-8])
+            return IndexedModel(model_path, index, _checked(header)[:-_CHECKSUM_BYTES])
     except (sqlite3.Error, OSError, ValueError, TypeError, KeyError, NewerFormat):
         pass
     return None
@@ -69,22 +73,22 @@ def index_bytes(model: Model, rows: list[str], model_path: str) -> bytes:
     index = sqlite3.connect(":memory:")
     try:
         index.execute("CREATE TABLE model (source, header)")
-        index.execute("CREATE TABLE runs (first PRIMARY KEY, lines)")
+        index.execute("CREATE TABLE blocks (first PRIMARY KEY, lines)")
         about = fingerprint(model_path), _with_checksum(json.dumps(model.header).encode())
         index.execute("INSERT INTO model VALUES (?, ?)", about)
-        index.executemany("INSERT INTO runs VALUES (?, ?)", _runs(list(model.words), rows))
+        index.executemany("INSERT INTO blocks VALUES (?, ?)", _blocks(list(model.words), rows))
         index.commit()
         return index.serialize()
     finally:
         index.close()
 
 
-def _runs(words: list[str], rows: list[str]) -> Iterator[tuple[str, bytes]]:
+def _blocks(words: list[str], rows: list[str]) -> Iterator[tuple[str, bytes]]:
     if any(map(gt, words, words[1:])):  # a model that another tool has rewritten
         rows = [row for _, row in sorted(zip(words, rows, strict=True))]
         words = sorted(words)
-    for start in range(0, len(words), _LINES_IN_A_RUN):
-        lines = "\n".join(["", *rows[start : start + _LINES_IN_A_RUN], ""]).encode()
+    for start in range(0, len(words), _LINES_IN_A_BLOCK):
+        lines = "\n".join(["", *rows[start : start + _LINES_IN_A_BLOCK], ""]).encode()
         yield words[start], _with_checksum(lines)
 
 
@@ -94,7 +98,7 @@ def _with_checksum(data: bytes) -> bytes:
 
 def _checked(record: bytes) -> bytes:
     """SQLite does not notice damage inside a value, which would change a score."""
-    if int(record[-8:], 16) != crc32(record[:-8]):
+    if int(record[-_CHECKSUM_BYTES:], 16) != crc32(record[:-_CHECKSUM_BYTES]):
         raise ValueError("damaged index")
     return record
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from spamscore.model.format import BUDGETS, Model, Row, Scaling, damaged
 
 FEWEST_LESSONS = 10  # of each class, before any verdict but unsure
+# Places in a `Row`.
+_WEIGHT: Final = 2
+_BUDGET: Final = 4
 
 
 class Evidence(NamedTuple):
@@ -37,11 +40,13 @@ def verdict_of(bits: float, thresholds: Mapping[str, float]) -> str:
 
 def word_evidence(model: Model, word: str, row: Row | None, scale: float) -> WordEvidence:
     if row is None:
-        return WordEvidence(word, 0.0, *model.likelihoods(0, 0), 0, 0, 0.0, 0.0)
-    spam, ham, weight = row[:3]
-    bits, ratio = weight * scale + 0.0, model.ratio(spam, ham)
+        spam, ham, bits, ratio = 0, 0, 0.0, 0.0
+    else:
+        spam, ham, weight, _, _ = row
+        bits, ratio = weight * scale + 0.0, model.ratio(spam, ham)  # adding zero turns -0 into 0
+    p_spam, p_ham = model.likelihoods(spam, ham)
     trust = bits / ratio + 0.0 if ratio else 0.0
-    return WordEvidence(word, bits, *model.likelihoods(spam, ham), spam, ham, ratio, trust)
+    return WordEvidence(word, bits, p_spam, p_ham, spam, ham, ratio, trust)
 
 
 class Tally:
@@ -80,6 +85,7 @@ class Tally:
         return probability_of(self.bits)
 
     def _weigh(self) -> tuple[list[float], float]:
+        """The scale of each budget, and the bits of all the words."""
         weights, sizes = [0.0] * BUDGETS, [0.0] * BUDGETS
         for _, _, weight, size, budget in filter(None, self._rows):
             weights[budget] += weight
@@ -90,9 +96,10 @@ class Tally:
         return scales, sum(weight * scale for weight, scale in zip(weights, scales, strict=True))
 
     def _beyond_the_sum(self, total: float) -> list[Evidence]:
+        """The row that a textbook method needs to get from the words' sum to its log-odds."""
         model = self._model
         if (all_absent := model.header.get("all_absent_bits")) is not None:
-            present = (model.likelihoods(row[0], row[1]) for row in self._rows if row)
+            present = (model.likelihoods(spam, ham) for spam, ham, *_ in filter(None, self._rows))
             not_absent = sum(math.log2((1 - p_spam) / (1 - p_ham)) for p_spam, p_ham in present)
             return [Evidence("absent words", all_absent - not_absent)]
         if model.method == "noisy-or" and model.spam and model.ham:
@@ -103,7 +110,7 @@ class Tally:
     def words(self) -> list[WordEvidence]:
         """Every word of the message, strongest first."""
         found = [
-            word_evidence(self._model, word, row, self._scales[row[4]] if row else 1)
+            word_evidence(self._model, word, row, self._scales[row[_BUDGET]] if row else 1)
             for word, row in zip(self._words, self._rows, strict=True)
         ]
         return sorted(found, key=lambda evidence: (-abs(evidence.bits), evidence.word))
@@ -111,7 +118,7 @@ class Tally:
     def strongest(self, count: int) -> list[Evidence]:
         """The words with the most bits either way, without the cost of `words`."""
         scales = self._scales
-        bits = [row[2] * scales[row[4]] if row else 0.0 for row in self._rows]
+        bits = [row[_WEIGHT] * scales[row[_BUDGET]] if row else 0.0 for row in self._rows]
         places = sorted(range(len(bits)), key=list(map(abs, bits)).__getitem__, reverse=True)
         return [Evidence(self._words[at], bits[at]) for at in places[:count] if bits[at]]
 

@@ -21,7 +21,8 @@ from spamscore.stats.information import class_information, entropy, overlap
 from spamscore.stats.presence import Bools, Floats, Presence
 from spamscore.words.split import plain_name, split_words
 
-_OVERLAPS = 6
+_OVERLAPS = 6  # shown for each word
+_UNKNOWN: Row = (0, 0, 0.0, 0.0, 0)
 _FEWEST_TOGETHER = 2  # any two words of one message have met once
 
 
@@ -117,9 +118,13 @@ def _report(classifier: Classifier, words: Sequence[str]) -> WordReport:
     model = classifier.model
     rows: Mapping[str, Row] = model.lookup(words)
     scale = model.header.get("typical_scale", 1.0)
-    information = _information(model, [rows.get(word, (0, 0, 0, 0, 0)) for word in words])
+    information = _information(model, [rows.get(word, _UNKNOWN) for word in words])
     facts = [
-        WordFacts(word_evidence(model, word, rows.get(word), scale), word in rows, bits)
+        WordFacts(
+            evidence=word_evidence(model, word, rows.get(word), scale),
+            known=word in rows,
+            information=bits,
+        )
         for word, bits in zip(words, information.tolist(), strict=True)
     ]
     return WordReport(
@@ -164,8 +169,13 @@ def _overlaps(lessons: Presence, is_spam: Bools, word: str) -> list[Overlap]:
     whole = float(bits[number])  # I(W;W|class) = H(W|class)
     others = np.flatnonzero((bits > 1e-9) & (together >= _FEWEST_TOGETHER)).tolist()
     found = [
-        Overlap(lessons.words[v], float(bits[v]), min(1.0, bits[v] / whole), int(together[v]))
-        for v in others
-        if v != number
+        Overlap(
+            word=lessons.words[other],
+            bits=float(bits[other]),
+            share=min(1.0, bits[other] / whole),
+            together=int(together[other]),
+        )
+        for other in others
+        if other != number
     ]
     return sorted(found, key=lambda each: (-round(each.bits, 12), each.word))[:_OVERLAPS]

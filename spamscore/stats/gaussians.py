@@ -31,7 +31,7 @@ def fit_gaussians(
     """
     known = np.column_stack([~is_spam, is_spam]).astype(np.float64)
     every = np.concatenate([scores, known_scores])[:, None]
-    least_variance = 1e-3 * every.var() + 1e-12
+    least_variance = 1e-3 * every.var() + 1e-12  # or equal scores would be infinitely likely
 
     def expect(mixture: Gaussians) -> tuple[Floats, float]:
         squares = (every - mixture.means) ** 2 / mixture.variance

@@ -98,6 +98,7 @@ class Presence:
         return np.bincount(self.ids, minlength=len(self.words))
 
     def add_up(self, by_entry: NDArray[np.generic], kind: type[Number]) -> NDArray[Number]:
+        """For each message, the sum of values that lie in the order of `ids`."""
         sums = np.zeros(len(self), kind)
         has_words = self.lengths > 0
         sums[has_words] = np.add.reduceat(by_entry, self.starts[:-1][has_words], dtype=kind)

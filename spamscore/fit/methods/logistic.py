@@ -12,23 +12,26 @@ from spamscore.stats.presence import Bools, Floats, Presence
 
 # The loss is the log-loss plus this times half the squared weights. The prior is not shrunk.
 _STIFFNESS = 1.0
-_FLAT_GRADIENT = 1e-4
+_FLAT_GRADIENT = 1e-4  # far below what a score shows
+_ROUGH_RESIDUAL = 0.01  # squared; a rough Newton step is enough, as the next corrects it
+# Only bounds on the time that a fit can take.
 _MOST_NEWTON_STEPS = 50
 _MOST_INNER_STEPS = 100
 
 
 def fit(lessons: Presence, is_spam: Bools) -> Fitted:
-    lessons = _alphabetical(lessons.only(lessons.occurrences > 0))
+    # So that sums over words round alike, in whatever order the lessons were taught.
+    lessons = lessons.only(lessons.occurrences > 0).alphabetical()
     bits = np.round(_minimise(lessons, is_spam) / math.log(2), 6) + 0.0
-    smoothing = Smoothing.proportional(is_spam, 1)
-    return Fitted(lessons.words, *lessons.counts(is_spam), smoothing, float(bits[-1]), bits[:-1])
-
-
-def _alphabetical(lessons: Presence) -> Presence:
-    """So that sums over words round alike, in whatever order the lessons were taught."""
-    order = sorted(range(len(lessons.words)), key=lessons.words.__getitem__)
-    words = [lessons.words[number] for number in order]
-    return Presence(words, np.argsort(order)[lessons.ids], lessons.lengths)
+    spam, ham = lessons.counts(is_spam)
+    return Fitted(
+        words=lessons.words,
+        spam=spam,
+        ham=ham,
+        smoothing=Smoothing.proportional(is_spam, strength=1),
+        prior_bits=float(bits[-1]),
+        weights=bits[:-1],
+    )
 
 
 def _minimise(lessons: Presence, is_spam: Bools) -> Floats:
@@ -70,7 +73,7 @@ def _solve(times: Callable[[Floats], Floats], target: Floats) -> Floats:
         found += length * direction
         left -= length * change
         size, previous = _dot(left, left), size
-        if size < 0.01 * start:
+        if size < _ROUGH_RESIDUAL * start:
             break
         direction = left + size / previous * direction
     return found

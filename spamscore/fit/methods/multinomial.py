@@ -12,6 +12,17 @@ def fit(lessons: Presence, is_spam: Bools) -> Fitted:
     lessons = lessons.only(lessons.occurrences > 0)
     spam, ham = lessons.counts(is_spam)
     words = max(1, len(lessons.words))
-    laplace = Smoothing(1, int(spam.sum()) + words, 1, int(ham.sum()) + words)
-    prior_bits = math.log2(is_spam.sum() / (~is_spam).sum())
-    return Fitted(lessons.words, spam, ham, laplace, prior_bits, laplace.ratios(spam, ham))
+    laplace = Smoothing(
+        spam_added=1,
+        spam_total=int(spam.sum()) + words,
+        ham_added=1,
+        ham_total=int(ham.sum()) + words,
+    )
+    return Fitted(
+        words=lessons.words,
+        spam=spam,
+        ham=ham,
+        smoothing=laplace,
+        prior_bits=math.log2(is_spam.sum() / (~is_spam).sum()),
+        weights=laplace.ratios(spam, ham),
+    )

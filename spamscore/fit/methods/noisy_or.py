@@ -7,6 +7,7 @@ those factors, and has a row of its own for the step from that sum to the log-od
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +20,14 @@ from spamscore.stats.presence import Bools, Floats, Presence
 _ADDED_FAILURES = 1
 # The leak is also taken to have fired once, so that spam with no known word stays possible.
 _ADDED_LEAKS = 1
-_FIRST_STRENGTH = 0.01
+_FIRST_STRENGTH = 0.01  # so that a hundred words leave a message in doubt
 
-Causes = tuple[Floats, float]  # a figure for each word, and one for the leak
+
+class Causes(NamedTuple):
+    """A strength, or a number of firings, for each cause."""
+
+    words: Floats
+    leak: float
 
 
 def fit(lessons: Presence, is_spam: Bools) -> Fitted:
@@ -32,8 +38,14 @@ def fit(lessons: Presence, is_spam: Bools) -> Fitted:
     strengths = np.zeros(len(lessons.words))
     strengths[can_fire], leak = _likeliest(spam_lessons, ham[can_fire], int((~is_spam).sum()))
     weights = np.log2(1 / (1 - strengths), dtype=np.float64).round(6)
-    smoothing = Smoothing.proportional(is_spam, 1)
-    return Fitted(lessons.words, spam, ham, smoothing, -math.log2(1 - leak), weights)
+    return Fitted(
+        words=lessons.words,
+        spam=spam,
+        ham=ham,
+        smoothing=Smoothing.proportional(is_spam, strength=1),
+        prior_bits=-math.log2(1 - leak),
+        weights=weights,
+    )
 
 
 def _likeliest(spam: Presence, ham_with_word: Floats, ham: int) -> Causes:
@@ -44,14 +56,17 @@ def _likeliest(spam: Presence, ham_with_word: Floats, ham: int) -> Causes:
         strengths, leak = causes
         log_fails, log_no_leak = np.log1p(-strengths), math.log1p(-leak)
         p_spam = -np.expm1(spam.sums(log_fails) + log_no_leak)
-        firings = strengths * spam.totals(1 / p_spam), leak * float((1 / p_spam).sum())
+        firings = Causes(
+            words=strengths * spam.totals(1 / p_spam), leak=leak * float((1 / p_spam).sum())
+        )
         bound = np.log(p_spam).sum() + (failures * log_fails).sum()
         return firings, float(bound + leak_failures * log_no_leak + _ADDED_LEAKS * math.log(leak))
 
     def maximise(firings: Causes) -> Causes:
         by_word, leaks = firings
         leak = (leaks + _ADDED_LEAKS) / (len(spam) + leak_failures + _ADDED_LEAKS)
-        return by_word / (spam.occurrences + failures), leak
+        return Causes(words=by_word / (spam.occurrences + failures), leak=leak)
 
-    start = np.full(len(spam.words), _FIRST_STRENGTH), _FIRST_STRENGTH
-    return run_em(start, expect, maximise, most_steps=200)[0]
+    start = Causes(words=np.full(len(spam.words), _FIRST_STRENGTH), leak=_FIRST_STRENGTH)
+    strengths, _, _ = run_em(start, expect, maximise, most_steps=200)
+    return strengths
