@@ -19,6 +19,7 @@ from spamscore.stats.presence import Bools
 
 # These were chosen with the habits of bench/habits.py.
 _CLOSE_CALL_BITS = -4.0  # most spam that is called ham scores above this, and little ham does
+_EASY_BITS = -8.0  # nearer the line, unchecked ham left some corpora junking less than before
 _RECENT_VERDICTS = 1_000  # habits change
 # If ham grows while spam does not, whatever is new comes to look like ham.
 _HAM_GROWTH = 2  # times as fast as spam
@@ -31,8 +32,9 @@ def filing_of(lessons: Sequence[Lesson]) -> Filing:
     verdicts = np.array([lesson.verdict for lesson in lessons])
     had_verdict = verdicts != ""
     is_silent_ham = (verdicts == "ham") & ~is_spam & ~is_believed
-    is_close_call = np.zeros(len(lessons), bool)
-    is_close_call[is_silent_ham] = list(map(_was_close, compress(lessons, is_silent_ham)))
+    stamped_bits = np.full(len(lessons), -np.inf)
+    stamped_bits[is_silent_ham] = list(map(_stamped_bits, compress(lessons, is_silent_ham)))
+    is_close_call = stamped_bits > _CLOSE_CALL_BITS
     is_missed_spam = is_spam & had_verdict & (verdicts != "spam")
 
     recent = np.flatnonzero(had_verdict)[-_RECENT_VERDICTS:]
@@ -41,7 +43,7 @@ def filing_of(lessons: Sequence[Lesson]) -> Filing:
     if is_missed_spam[recent].sum() > is_close_call[recent].sum():
         return Filing(is_spam, is_believed, is_counted=is_counted, is_typical=is_counted)
 
-    newest_easy_ham = np.flatnonzero(is_silent_ham & ~is_close_call)[::-1]
+    newest_easy_ham = np.flatnonzero(is_silent_ham & (stamped_bits <= _EASY_BITS))[::-1]
     is_counted[is_silent_ham] = False
     is_counted[newest_easy_ham[: _room_for_ham(is_spam, had_verdict)]] = True
     if (is_counted & ~is_spam).sum() < FEWEST_LESSONS:
@@ -49,9 +51,10 @@ def filing_of(lessons: Sequence[Lesson]) -> Filing:
     return Filing(is_spam, is_believed, is_counted=is_counted, is_typical=~had_verdict)
 
 
-def _was_close(lesson: Lesson) -> bool:
+def _stamped_bits(lesson: Lesson) -> float:
+    """Mail that had no stamp is taken to have been easy."""
     _, bits = read_stamp(lesson.stamp)
-    return bits is not None and bits > _CLOSE_CALL_BITS
+    return -np.inf if bits is None else bits
 
 
 def _room_for_ham(is_spam: Bools, had_verdict: Bools) -> int:
