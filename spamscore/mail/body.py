@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import re
 from email.errors import MissingHeaderBodySeparatorDefect
+from typing import TYPE_CHECKING
 
 from spamscore.mail import limits
+from spamscore.mail.attachments.kinds import CALENDAR, HTML, PDF, opens_as
 from spamscore.mail.bookkeeping import untagged
 from spamscore.mail.decode import decode_text, decode_transfer, decode_words
 from spamscore.mail.framing import framed
 from spamscore.mail.html.defuse import defused
-from spamscore.mail.message import Attachment, Message
+from spamscore.mail.message import Attachment, Link, Message
 from spamscore.mail.parts import Part
+
+if TYPE_CHECKING:
+    from spamscore.mail.attachments.pdf import PdfReader
 
 _DEFECTS = {
     "StartBoundaryNotFoundDefect": "boundary-never-used",
@@ -41,6 +46,7 @@ class BodyReader:
         self.message = message
         self.bytes_left = limits.MESSAGE_TEXT_BYTES
         self.tags_left = limits.HTML_TAGS
+        self.pdf_reader: PdfReader | None = None
 
     def read(self, part: Part) -> None:
         message = self.message
@@ -92,17 +98,20 @@ class BodyReader:
         shown = (rich or plain or choices)[-1]
         before = len(message.texts)
         self.read(shown)
+        if rich and plain:
+            seen = "\n".join(message.texts[before:])
+            if not (seen.strip() or message.links or message.images or message.hidden):
+                self.read(plain[-1])  # an empty HTML part hides nothing
+            elif not _is_related(plain[-1], seen):
+                message.hidden.add("unrelated-plain-part")
         for choice in choices:
-            if choice is not shown and not choice.get_content_type().startswith("text/"):
+            if choice is shown:
+                continue
+            content_type = choice.get_content_type()
+            if content_type == CALENDAR:  # an invitation is shown beside the text
+                self.read(choice)
+            elif not content_type.startswith("text/"):
                 self._note_attachment(choice, choice.file_name(message.damage))
-        if not (rich and plain):
-            return
-        seen = "\n".join(message.texts[before:])
-        if not (seen.strip() or message.links or message.images or message.hidden):
-            self.read(plain[-1])  # an empty HTML part hides nothing
-            return
-        if not _is_related(plain[-1], seen):
-            message.hidden.add("unrelated-plain-part")
 
     def _read_attached_message(self, inner: Part, encoding: str) -> None:
         if encoding == "base64" and not inner.fields and self.bytes_left > 0:
@@ -123,20 +132,50 @@ class BodyReader:
         is_text = content_type.startswith(("text/", "multipart/"))
         if name or not is_text:
             self._note_attachment(part, name)
-        if not is_text:
-            return
-        attached = part.get_content_disposition() == "attachment"
-        size = min(self.bytes_left, _ATTACHED_TEXT_BYTES if attached else limits.PART_TEXT_BYTES)
-        text = _text_of(part, size=max(size, 0), damage=message.damage)
+        if is_text:
+            message.parts.add(f"{content_type};{part.charset}")
+            message.parts.add(f"{content_type};{part.encoding}")
+        kind = opens_as(part, name)
+        if kind == PDF:
+            self._read_pdf(part)
+        if is_text or kind in (HTML, CALENDAR):
+            self._read_text(part, kind)
+
+    def _read_text(self, part: Part, kind: str) -> None:
+        message = self.message
+        is_attached = part.get_content_disposition() == "attachment"
+        # A page's text may lie behind any amount of styles and pictures, so it is cut afterwards.
+        size = _ATTACHED_TEXT_BYTES if is_attached and kind != HTML else limits.PART_TEXT_BYTES
+        size = max(min(size, self.bytes_left), 0)
+        text = _text_of(part, size=size, is_html=kind == HTML, damage=message.damage)
         self.bytes_left -= len(text) if text.isascii() else len(text.encode())
-        message.parts.add(f"{content_type};{part.charset}")
-        message.parts.add(f"{content_type};{part.encoding}")
-        if content_type == "text/html":
+        if kind == HTML:
             self._read_html(text)
+            if is_attached:
+                message.texts[-1] = message.texts[-1][:_ATTACHED_TEXT_BYTES]
+        elif kind == CALENDAR:
+            self._read_invitation(text)
         else:
             if "delsp=yes" in part.content.get("content-type", "").lower().replace('"', ""):
                 text = text.replace(" \n", "")  # RFC 3676: the break may lie inside a word
             message.texts.append(text)
+
+    def _read_invitation(self, source: str) -> None:
+        from spamscore.mail.attachments.invitation import read_invitation
+
+        invitation = read_invitation(source)
+        self.message.texts.append(invitation.text)
+        self.message.links += [Link(target=target, shown="") for target in invitation.links]
+        if invitation.html:
+            self._read_html(invitation.html)
+
+    def _read_pdf(self, part: Part) -> None:
+        from spamscore.mail.attachments.pdf import PdfReader
+
+        self.pdf_reader = self.pdf_reader or PdfReader()
+        if self.pdf_reader.bytes_left > 0:
+            targets = self.pdf_reader.links_in(decode_transfer(part.data, part.encoding, set()))
+            self.message.links += [Link(target=target, shown="") for target in targets]
 
     def _read_html(self, source: str) -> None:
         # Imported here because plain mail should not wait for the HTML parser to load.
@@ -155,12 +194,11 @@ class BodyReader:
         self.message.attachments.append(Attachment(content_type=part.get_content_type(), name=name))
 
 
-def _text_of(part: Part, *, size: int, damage: set[str]) -> str:
+def _text_of(part: Part, *, size: int, is_html: bool, damage: set[str]) -> str:
     data = part.data
     if len(data) > size or len(data) == limits.PART_TEXT_BYTES:
         data, damage = data[:size], set()  # damage at our own cut is not the sender's
     data, charset = decode_transfer(data, part.encoding, damage), part.charset
-    is_html = part.get_content_type() == "text/html"
     if is_html and not charset and (not data.isascii() or b"\x1b$" in data):  # ISO 2022 is 7-bit
         from spamscore.mail.html.reader import declared_charset
 
@@ -170,7 +208,7 @@ def _text_of(part: Part, *, size: int, damage: set[str]) -> str:
 
 def _is_related(plain: Part, seen: str) -> bool:
     """Whether at least half of a plain alternative's first words are in the text that is seen."""
-    words = _text_of(plain, size=_SAMPLE_BYTES, damage=set()).lower().split()
+    words = _text_of(plain, size=_SAMPLE_BYTES, is_html=False, damage=set()).lower().split()
     words = [word for word in words if len(word) >= _SHORTEST_SAMPLE_WORD and word.isalpha()]
     sample, seen = words[:_SAMPLE_WORDS], seen[:_COMPARED_CHARACTERS].lower()
     return 2 * sum(word in seen for word in sample) >= len(sample)

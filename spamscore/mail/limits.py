@@ -18,6 +18,7 @@ TOO_MANY_HEADERS = "too many or too long headers"
 # Text beyond these adds nothing to a verdict, so it is passed over.
 PART_TEXT_BYTES = MIB
 MESSAGE_TEXT_BYTES = 3 * MIB
+PDF_BYTES = 8 * MIB  # of all PDFs, with what is unpacked from them
 HEADER_VALUE_CHARACTERS = 4_000  # part of every identity, so it cannot change
 
 

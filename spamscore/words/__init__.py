@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from itertools import islice
 
+from spamscore.mail.direction import as_seen
 from spamscore.mail.message import Message
+from spamscore.words.armour import without_ciphertext
 from spamscore.words.bounds import MOST_BODY_WORDS, within_allowances
 from spamscore.words.headers import header_words
 from spamscore.words.links import link_words
@@ -19,7 +21,7 @@ _OPENING_WORDS = 8  # about the greeting, where a word says more than it does fu
 
 def words_of(message: Message) -> list[str]:
     """Each word once, always in the same order, so that sums of their bits repeat exactly."""
-    text = "\n".join(message.texts)
+    text = "\n".join([without_ciphertext(as_seen(text)) for text in message.texts])
     body = distinct_words(text)
     words = [f"opening:{word}" for word in islice(body, _OPENING_WORDS)]
     words += style_words(text)

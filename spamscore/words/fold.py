@@ -26,6 +26,10 @@ _NORMALISED_AT_ONCE = 256  # characters; normalising is quadratic in a run of co
 # Where scripts begin in Unicode. All before Greek is Latin.
 _GREEK, _CYRILLIC, _AFTER_CYRILLIC = "\u0370", "\u0400", "\u0530"
 _FIRST_UNSPACED, _CHINESE_AND_JAPANESE = "\u0e00", "\u3000"
+_PLAIN_FORMS = {"ɑ": "a", "ɡ": "g", "ᴩ": "p"}
+# Fonts lack some small capitals, so generators borrow letters that are real in other words.
+_SMALL_CAPITAL = "[ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ]"
+_BORROWED_CAPITALS = str.maketrans("ғҒǫϙԛяи", "ffqqqrn")
 _DECORATED = r"(?:NEGATIVE \w+|PARENTHESIZED|LATIN LETTER SMALL CAPITAL)\b.* ?\b([A-Z])"
 
 
@@ -46,8 +50,8 @@ class _Undecorated(dict[int, str]):
             plain = letter[1].lower()
         elif character in "™℠ʼ\ufdfa\ufdfb":
             plain = " "  # NFKC would glue "TM" to the word before, or spell out a whole phrase
-        elif character in "ɑɡ":
-            plain = "a" if character == "ɑ" else "g"
+        else:
+            plain = _PLAIN_FORMS.get(character, character)
         self[code] = plain
         return plain
 
@@ -91,6 +95,8 @@ def folded_words(run: str) -> list[str]:
         for piece in re.split(f"[{_STOPS}]", run):  # most Chinese and Japanese, and quick
             words += map(add, piece, piece[1:]) if len(piece) > 1 else piece
         return words
+    if re.search(_SMALL_CAPITAL, run):
+        run = run.translate(_BORROWED_CAPITALS)
     for word in _nfkc(run.translate(_UNDECORATED)).translate(_SPACED).split():
         if max(word) < _FIRST_UNSPACED:
             words.append(_plain(word))

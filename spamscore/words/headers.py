@@ -6,13 +6,14 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from spamscore.mail.decode import decode_words
 from spamscore.mail.message import Message
-from spamscore.words.links import domains
+from spamscore.words.addresses import addressees_in, addresses_in
+from spamscore.words.hosts import domains
 from spamscore.words.shapes import letter_shape, token_shape, trace_shape
 from spamscore.words.split import LONGEST_WORD, keeping, marks_in, plain_name, split_words
 
-_ADDRESS_HEADERS = frozenset({"from", "to", "cc", "reply-to", "sender", "return-path"})
+_SENDER_HEADERS = frozenset({"from", "reply-to", "sender"})  # where a name can pose as an address
+_ADDRESS_HEADERS = frozenset({*_SENDER_HEADERS, "to", "cc", "return-path"})
 _EXPECTED = ("from", "to", "subject", "message-id", "mime-version", "content-type", "x-mailer")
 KNOWN_HEADERS = frozenset({*_ADDRESS_HEADERS, *_EXPECTED, "received", "list-id"})
 # What stands before the colon in the words that are not a header's content.
@@ -38,7 +39,6 @@ _DATE = (
     r"|\d{1,4}[-/]\d\d?[-/]\d.*|\d\d?:\d\d.*"
 )
 _DATE_HINT = re.compile(r"\d[:/-]\d|(?:19|20)\d\d")
-_ADDRESS = re.compile(r"([^\s<>,;:\"()@]{0,64})@([^\s<>,;:\"()@]+)")
 _NETWORK = re.compile(rb"[\[( =](\d{1,3})\.(\d{1,3})\.(\d{1,3})\.\d{1,3}(?![\w.])")
 _BOUNDARY = re.compile(r'(?i)boundary="?([^";]+)')
 # Dots and dashes stay, so that hosts and generated names are not mistaken for words.
@@ -57,12 +57,15 @@ _ADDRESS_SHAPE_LENGTH = 24
 def header_words(message: Message) -> list[str]:
     words = _subject_words(message.subject)
     hops = 0
+    sender = message.header("from")
     for name, value in message.headers:
         if name == "received":
             hops += 1
             words += _received_words((value.rpartition(";")[0] or value)[:_VALUE_CHARACTERS])
         elif kind := _kind_of(name):
-            words += _value_words(kind, value[:_VALUE_CHARACTERS])
+            # The sender's address must not be pushed out of reach by a long name before it.
+            is_sender = name == "from" and value == sender
+            words += _value_words(kind, value if is_sender else value[:_VALUE_CHARACTERS])
     names = dict(message.headers)
     words += [f"missing:{name}" for name in _EXPECTED if name not in names]
     words.append(f"received:{hops}-hops")
@@ -119,11 +122,15 @@ def _value_words(name: str, value: str) -> list[str]:
 
 def _address_words(name: str, value: str) -> list[str]:
     words: list[str] = []
-    for local, host in _ADDRESS.findall(value)[:_MOST_ADDRESSES]:
+    found = addressees_in(value)
+    addresses = found.addresses if name in _SENDER_HEADERS else addresses_in(value)
+    for local, host in addresses[:_MOST_ADDRESSES]:
         host = plain_name(host).strip(".'")
         words += [f"{plain_name(local)}@{host}", *domains(host)]
         words += filter(str.isalpha, split_words(local))
-    words += split_words(decode_words(_ADDRESS.sub(" ", value), set()))[:_MOST_NAME_WORDS]
+    words += split_words(found.names)[:_MOST_NAME_WORDS]
+    if name == "from" and found.has_false_address:
+        words.append("address-in-name")
     words = [f"{name}:{word}" for word in words]
     if name in ("from", "to", "reply-to"):
         words.append(f"{name}-shape:{letter_shape(value.strip(), length=_ADDRESS_SHAPE_LENGTH)}")

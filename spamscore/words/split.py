@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from spamscore.mail.direction import as_seen
+
 LONGEST_WORD = 30  # a longer run is nearly always an encoded or generated string
 PUNCTUATION = "".join(chr(code) for code in range(33, 127) if not chr(code).isalnum())
 
@@ -29,7 +31,7 @@ _NAME_CHARACTERS = 100  # holds real hosts and addresses, and keeps each word sm
 
 def split_words(text: str) -> list[str]:
     """The words of a text, in order."""
-    return _words(_runs(text), is_ascii=text.isascii())
+    return _words(_runs(as_seen(text)), is_ascii=text.isascii())
 
 
 def distinct_words(text: str) -> dict[str, None]:

@@ -101,7 +101,7 @@ def test_only_the_html_alternative_is_read(words, order):
     "text",
     [
         "b\u200dar\u2060ga\u00adi\ufeffn",
-        "bar\u202e\U000e0041\u034fgain",
+        "bar\u202d\U000e0041\u034fgain",
         "ＢＡＲＧＡＩＮ",
         "𝓫𝓪𝓻𝓰𝓪𝓲𝓷",
         "ⓑⓐⓡⓖⓐⓘⓝ",
@@ -164,3 +164,37 @@ def test_a_link_gives_its_real_host_and_the_domains_above(words, page):
 def test_a_shown_address_that_is_not_the_target_is_a_word(words, shown, differs):
     found = words(f"<a href='http://go.example.com/'>{shown}</a>", HTML)
     assert ("url:shown-differs" in found) == differs
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a \u202esllip paehc\u202c today",
+        "\u202esllip paehc\ntoday",
+        "\u202eyadot \u202dpills\u202c paehc",
+        "ᴄʜᴇᴀᴩ ᴘɪʟʟs ᴛᴏᴅᴀʏ",
+    ],
+)
+def test_reversed_and_small_capital_text_reads_as_it_is_seen(words, text):
+    assert {"cheap", "pills", "today"} <= words(text)
+
+
+def test_letters_that_small_capitals_borrow_stay_themselves_elsewhere(words):
+    assert {"quick", "offer", "ғана", "hǫfn"} <= words("ǫᴜɪᴄᴋ ᴏғғᴇʀ ғана hǫfn")
+
+
+def test_an_override_is_followed_in_headers_and_leaves_hebrew_alone(words):
+    found = words("\u202eשלום", headers="Subject: \u202eniagrab\n")
+    assert {"שלום", "subject:bargain"} <= found
+
+
+@pytest.mark.parametrize("quoting", ["", "> "])
+@pytest.mark.parametrize("kind", ["PGP MESSAGE", "PGP SIGNATURE", "AGE ENCRYPTED FILE"])
+def test_ciphertext_is_not_words_but_text_in_its_armour_is(words, kind, quoting):
+    def armoured(*lines):
+        lines = [f"-----BEGIN {kind}-----", "cheap pills", "", *lines, f"-----END {kind}-----"]
+        return words("".join(f"{quoting}{line}\n" for line in lines) + "today")
+
+    found = armoured(*["Zm9v+YmFy/cXV4ab" * 4] * 3, "aGk/Qw==", "=x9Zq")
+    assert found == armoured()
+    assert {"cheap", "pills", "today"} <= found

@@ -62,6 +62,7 @@ def read_html(source: str, message: Message) -> int:
     # With events, each <option> of a list costs a pass over all the others.
     tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
     if tree.root is None:
+        message.texts.append("")
         return 0
     sheets = [
         style.text()
