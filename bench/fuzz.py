@@ -24,7 +24,25 @@ PIECES = [
     *(b"Content-Type: message/rfc822\n", b"Content-Type: text/html\n", b"; charset=utf-16"),
     *(b"Content-Type: multipart/digest; boundary=cut\n", b"Content-Transfer-Encoding: base64\n"),
     *(b"<style>", b"<svg>", b"<!--", b"<table>", b"&#xD800;", b" style='color:rgba(", b"http://["),
-    *(text.encode() for text in ("\u0301", "\u200b", "а", "漢", "🅰", "²", "İ")),
+    *(
+        b"<style>p{",
+        b"@media (",
+        b":is(",
+        b"var(--a)",
+        b"--a:",
+        b"calc(",
+        b"color:lab(",
+        b"\\",
+        b"}",
+    ),
+    *(
+        b"Content-Type: text/calendar\n",
+        b"%PDF-",
+        b"/URI(",
+        b"?u=http%3A//",
+        b"-----BEGIN PGP A-----",
+    ),
+    *(text.encode() for text in ("\u0301", "\u200b", "\u202e", "а", "漢", "🅰", "²", "İ")),
 ]
 
 
@@ -64,8 +82,16 @@ def main() -> None:
 
     # Some modules load on first need, which would be too late to instrument them.
     with atheris.instrument_imports(include=["spamscore", "email"]):
+        import spamscore.mail.attachments.invitation
+        import spamscore.mail.attachments.kinds
+        import spamscore.mail.attachments.pdf
+        import spamscore.mail.html.colour_spaces
         import spamscore.mail.html.reader
-        import spamscore.words.fold  # noqa: F401
+        import spamscore.mail.html.sheet
+        import spamscore.words.armour
+        import spamscore.words.display_names
+        import spamscore.words.fold
+        import spamscore.words.redirects  # noqa: F401
         from spamscore.score.classifier import Classifier
 
     home, corpus, dictionary = SCRATCH / "home", SCRATCH / "corpus", SCRATCH / "dictionary"

@@ -7,13 +7,12 @@ from email.errors import MissingHeaderBodySeparatorDefect
 from typing import TYPE_CHECKING
 
 from spamscore.mail import limits
-from spamscore.mail.attachments.kinds import CALENDAR, HTML, PDF, opens_as
 from spamscore.mail.bookkeeping import untagged
 from spamscore.mail.decode import decode_text, decode_transfer, decode_words
 from spamscore.mail.framing import framed
 from spamscore.mail.html.defuse import defused
 from spamscore.mail.message import Attachment, Link, Message
-from spamscore.mail.parts import Part
+from spamscore.mail.parts import CALENDAR, HTML, PDF, Part
 
 if TYPE_CHECKING:
     from spamscore.mail.attachments.pdf import PdfReader
@@ -135,7 +134,11 @@ class BodyReader:
         if is_text:
             message.parts.add(f"{content_type};{part.charset}")
             message.parts.add(f"{content_type};{part.encoding}")
-        kind = opens_as(part, name)
+        kind = content_type
+        if name or content_type not in ("text/plain", HTML) or part.is_attached:
+            from spamscore.mail.attachments.kinds import opens_as
+
+            kind = opens_as(part, name)
         if kind == PDF:
             self._read_pdf(part)
         if is_text or kind in (HTML, CALENDAR):
@@ -143,14 +146,14 @@ class BodyReader:
 
     def _read_text(self, part: Part, kind: str) -> None:
         message = self.message
-        is_attached = part.get_content_disposition() == "attachment"
+        is_attached = part.is_attached
         # A page's text may lie behind any amount of styles and pictures, so it is cut afterwards.
         size = _ATTACHED_TEXT_BYTES if is_attached and kind != HTML else limits.PART_TEXT_BYTES
         size = max(min(size, self.bytes_left), 0)
         text = _text_of(part, size=size, is_html=kind == HTML, damage=message.damage)
         self.bytes_left -= len(text) if text.isascii() else len(text.encode())
         if kind == HTML:
-            self._read_html(text)
+            self._read_html(text, is_attached=is_attached or part.get_content_type() != HTML)
             if is_attached:
                 message.texts[-1] = message.texts[-1][:_ATTACHED_TEXT_BYTES]
         elif kind == CALENDAR:
@@ -167,7 +170,7 @@ class BodyReader:
         self.message.texts.append(invitation.text)
         self.message.links += [Link(target=target, shown="") for target in invitation.links]
         if invitation.html:
-            self._read_html(invitation.html)
+            self._read_html(invitation.html, is_attached=False)
 
     def _read_pdf(self, part: Part) -> None:
         from spamscore.mail.attachments.pdf import PdfReader
@@ -177,7 +180,7 @@ class BodyReader:
             targets = self.pdf_reader.links_in(decode_transfer(part.data, part.encoding, set()))
             self.message.links += [Link(target=target, shown="") for target in targets]
 
-    def _read_html(self, source: str) -> None:
+    def _read_html(self, source: str, *, is_attached: bool) -> None:
         # Imported here because plain mail should not wait for the HTML parser to load.
         from spamscore.mail.html.reader import read_html
 
@@ -187,7 +190,8 @@ class BodyReader:
             tags_read = int(max(0, self.tags_left) * _SHARE_READ_PAST_LIMIT)
             source = "<".join(source.split("<", tags_read + 1)[:-1])
         is_large = limits.MESSAGE_TEXT_BYTES - self.bytes_left > _HARMLESS_HTML_BYTES
-        nodes = read_html(defused(source, tags=tags, is_large=is_large), self.message)
+        source = defused(source, tags=tags, is_large=is_large)
+        nodes = read_html(source, self.message, is_attached=is_attached)
         self.tags_left -= max(tags, nodes // _NODES_PER_TAG)
 
     def _note_attachment(self, part: Part, name: str) -> None:

@@ -16,8 +16,6 @@ _UNIT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+|.[\u0300-\u036f]*"
 
 
 def as_seen(text: str) -> str:
-    if RIGHT_TO_LEFT not in text:
-        return text
     # An override ends with its line.
     lines = text.split("\n")
     return "\n".join([_line_as_seen(line) if RIGHT_TO_LEFT in line else line for line in lines])

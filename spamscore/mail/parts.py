@@ -15,6 +15,10 @@ from spamscore.mail.decode import decode_text, decode_words
 from spamscore.mail.limits import PastLimit
 from spamscore.mail.message import Message
 
+HTML = "text/html"
+CALENDAR = "text/calendar"
+PDF = "application/pdf"
+
 _CHUNK_BYTES = 32 * 1024  # fed at once: few calls, yet limits are noticed soon
 _MOST_PARAMETERS = 40  # room for a long file name in RFC 2231 sections
 _LABEL = re.compile(r"""charset\s*=(?:3d)?[\s"']*([^\s;"']*)""")
@@ -94,6 +98,10 @@ class Part(email.message.Message):
     def charset(self) -> str:
         """As declared, in lower case."""
         return charset_in(self.content.get("content-type", ""))
+
+    @property
+    def is_attached(self) -> bool:
+        return self.get_content_disposition() == "attachment"
 
     def file_name(self, damage: set[str]) -> str:
         name = self._parameter("filename", "content-disposition", damage)

@@ -15,6 +15,4 @@ _ENCODED = (
 
 
 def without_ciphertext(text: str) -> str:
-    if "-----BEGIN " not in text:
-        return text
     return re.sub(_BLOCK, lambda block: re.sub(_ENCODED, "\n", block[0]), text)

@@ -6,9 +6,9 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from spamscore.mail.decode import decode_words
 from spamscore.mail.message import Message
-from spamscore.words.addresses import addressees_in, addresses_in
-from spamscore.words.hosts import domains
+from spamscore.words.links import domains
 from spamscore.words.shapes import letter_shape, token_shape, trace_shape
 from spamscore.words.split import LONGEST_WORD, keeping, marks_in, plain_name, split_words
 
@@ -39,6 +39,7 @@ _DATE = (
     r"|\d{1,4}[-/]\d\d?[-/]\d.*|\d\d?:\d\d.*"
 )
 _DATE_HINT = re.compile(r"\d[:/-]\d|(?:19|20)\d\d")
+_ADDRESS = re.compile(r"([^\s<>,;:\"()@]{0,64})@([^\s<>,;:\"()@]+)")
 _NETWORK = re.compile(rb"[\[( =](\d{1,3})\.(\d{1,3})\.(\d{1,3})\.\d{1,3}(?![\w.])")
 _BOUNDARY = re.compile(r'(?i)boundary="?([^";]+)')
 # Dots and dashes stay, so that hosts and generated names are not mistaken for words.
@@ -122,19 +123,37 @@ def _value_words(name: str, value: str) -> list[str]:
 
 def _address_words(name: str, value: str) -> list[str]:
     words: list[str] = []
-    found = addressees_in(value)
-    addresses = found.addresses if name in _SENDER_HEADERS else addresses_in(value)
+    shown = decode_words(value, set())
+    addresses = _ADDRESS.findall(value)
+    if name in _SENDER_HEADERS and not _is_one_plain_address(value):
+        from spamscore.words.display_names import without_display_names
+
+        addresses = _ADDRESS.findall(without_display_names(value))
     for local, host in addresses[:_MOST_ADDRESSES]:
         host = plain_name(host).strip(".'")
         words += [f"{plain_name(local)}@{host}", *domains(host)]
         words += filter(str.isalpha, split_words(local))
-    words += split_words(found.names)[:_MOST_NAME_WORDS]
-    if name == "from" and found.has_false_address:
+    words += split_words(_ADDRESS.sub(" ", shown))[:_MOST_NAME_WORDS]
+    if name == "from" and _claims(shown) - _claims(" ".join(map("@".join, addresses))):
         words.append("address-in-name")
     words = [f"{name}:{word}" for word in words]
     if name in ("from", "to", "reply-to"):
         words.append(f"{name}-shape:{letter_shape(value.strip(), length=_ADDRESS_SHAPE_LENGTH)}")
     return words
+
+
+def _is_one_plain_address(value: str) -> bool:
+    """As in most mail: the only "@" lies in the brackets at the end, or in a bare address."""
+    name, bracket, address = value.rpartition("<")
+    if "@" in name or address.count("@") > 1 or any(mark in address for mark in '"(?'):
+        return False
+    return not bracket or address.rstrip().partition(">")[2] == ""
+
+
+def _claims(text: str) -> set[str]:
+    """The whole addresses in a text, in one spelling."""
+    found = _ADDRESS.findall(text.lower())
+    return {f"{local}@{host}".strip(".'") for local, host in found if local and "." in host}
 
 
 def _received_words(trace: str) -> list[str]:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from urllib.parse import unquote
 
-from spamscore.mail.direction import as_seen
 from spamscore.mail.message import Message
-from spamscore.words.hosts import domains, host_and_path, host_name
-from spamscore.words.redirects import is_gateway, is_known_to_forward, unwrapped
-from spamscore.words.split import keeping, plain_name
+from spamscore.words.split import in_seen_order, keeping, plain_name
 
 _MOST_LINKS = 300  # a long newsletter's worth; more would only repeat its hosts
 _TARGET_CHARACTERS = 2_000  # room for a link inside several wrappers
@@ -21,6 +19,14 @@ _PATH_LETTERS = keeping(b"abcdefghijklmnopqrstuvwxyz")
 # Each starts with a literal, which lets the search skip ahead.
 _AFTER_SCHEME = re.compile(r"://[^\s<>\"]+")
 _WEB_HOST = re.compile(r"www\.(?<![/\w]www\.)[^\s<>\"]+")
+_MOST_LEVELS = 5  # of a host's name; deeper ones are generated
+_LONGEST_LABEL = 63  # as in the DNS; encoding a label is quadratic
+_TARGET = re.compile(r"(?:[a-z]*:)?[/\\]*(?:[^/\\?#]*@)?(\[[^]]*]|[^/\\?#:,;()'!*\]]*)(.*)", re.S)
+# Every wrapper shows one of these after its scheme. Most links do not, and cost nothing more.
+_WRAPPER_HINTS = (
+    *("http", "www.", "ahr0c", "%68%74", "=//", "=%2f%2f"),
+    *("/amp/", ".ampproject.", ".translate.goog", "domain=", "?d="),
+)
 _SHOWN_HOST = (
     r"\W*(?:https?://)?((?:[\w-]{1,63}\.){1,8}(?:xn--[\w-]{1,59}|[^\W\d]{2,24}))(?:[/:?]\S*|\W*)"
 )
@@ -52,6 +58,10 @@ def _cut(target: str, *, length: int = _TARGET_CHARACTERS) -> str:
 
 @lru_cache(maxsize=4096)
 def _link_words(target: str) -> list[str]:
+    if not _may_be_wrapper(target):
+        return _target_words(target)
+    from spamscore.words.redirects import is_gateway, unwrapped
+
     *wrappers, destination = unwrapped(target)
     words: list[str] = []
     for wrapper in wrappers:
@@ -60,14 +70,19 @@ def _link_words(target: str) -> list[str]:
     return words + _target_words(destination)
 
 
+def _may_be_wrapper(target: str) -> bool:
+    after_scheme = "".join(target.lower().split()).partition("/")[2].lstrip("/")
+    return any(map(after_scheme.removeprefix("www.").__contains__, _WRAPPER_HINTS))
+
+
 def _host_of(target: str) -> str:
-    return host_and_path(target)[0]
+    return _host_and_path(target)[0]
 
 
 def _target_words(target: str) -> list[str]:
     if len(target) > _UNWRAPPED_CHARACTERS:
         target = _cut(target, length=_UNWRAPPED_CHARACTERS)
-    host, path = host_and_path(target)
+    host, path = _host_and_path(target)
     if not host:
         scheme, colon, _ = target.strip().lower().partition(":")
         return [f"url:{scheme}:"] if colon and scheme in ("mailto", "data", "javascript") else []
@@ -80,17 +95,61 @@ def _target_words(target: str) -> list[str]:
 
 def _shown_words(target: str, shown: str) -> list[str]:
     if not shown.isascii():
-        pieces = as_seen(shown).split()
+        pieces = in_seen_order(shown).split()
         shown = " ".join("ß".join(map(plain_name, piece.split("ß"))) for piece in pieces)
     found = re.fullmatch(_SHOWN_HOST, shown.lower())
     if not found:
         return []
-    claimed = host_name(found[1]).removeprefix("www.")
-    # The text may name any site on the way, up to the first that is not known to forward.
-    for host in map(_host_of, unwrapped(target)):
+    claimed = _host_name(found[1]).removeprefix("www.")
+    for host in _believed_hosts(target):
         host = host.removeprefix("www.")
         if not host or f".{host}".endswith(f".{claimed}") or claimed.endswith(f".{host}"):
             return []
-        if not is_known_to_forward(host):
-            break
     return ["url:shown-differs", f"url-shown:{claimed}"]
+
+
+def _believed_hosts(target: str) -> list[str]:
+    """The sites on a link's way, up to the first that is not known to forward."""
+    if not _may_be_wrapper(target):
+        return [_host_of(target)]
+    from spamscore.words.redirects import is_known_to_forward, unwrapped
+
+    hosts: list[str] = []
+    for link in unwrapped(target):
+        hosts.append(_host_of(link))
+        if not is_known_to_forward(hosts[-1]):
+            break
+    return hosts
+
+
+def domains(host: str) -> list[str]:
+    """A host and the domains above it."""
+    levels = host.split(".")
+    counts = range(min(len(levels), _MOST_LEVELS) - 1, 0, -1)
+    return [host] + [".".join(levels[-count:]) for count in counts]
+
+
+def _host_and_path(target: str) -> tuple[str, str]:
+    """Read as browsers do: they drop line ends, and take a backslash for a slash."""
+    target = "".join(target.lower().split())
+    if not target.startswith(("http:", "https:", "ftp:", "://", "//", "www.")):
+        return "", ""
+    found = _TARGET.match(target)
+    if not found:
+        return "", ""
+    return _host_name(unquote(found[1])), found[2]
+
+
+def _host_name(spelled: str) -> str:
+    """In punycode, where a look-alike of a host cannot be taken for it."""
+    name = plain_name(spelled)
+    if "ß" in spelled:  # folding makes it "ss", which is another host
+        name = "ß".join(map(plain_name, spelled.split("ß")))[: len(name)]
+    name = name.replace("。", ".").strip(".")
+    return name if name.isascii() else ".".join(map(_in_punycode, name.split(".")))
+
+
+def _in_punycode(label: str) -> str:
+    if label.isascii() or len(label) > _LONGEST_LABEL:
+        return label
+    return f"xn--{label.encode('punycode').decode()}"

@@ -22,8 +22,6 @@ _REDIRECTOR = (
     r"(?:^|\.)(?:google\.(?:com?\.)?[a-z]{2}|(?:google|bing|youtube|facebook|instagram|linkedin"
     r"|duckduckgo)\.com|cdn\.ampproject\.org|translate\.goog|awstrack\.me)$"
 )
-# Every wrapper shows one of these after its scheme. Most links do not, and cost nothing more.
-_HINT = re.compile(r"http|www\.|ahr0c|%68|/amp/|ampproject|\.goog\b|domain=|[?&]d=|=//|=%2f%2f")
 _PARTS = r"(?s)[^/]*[/\\]*[^/\\?#]*([^?#]*)(.*)"
 _WEB_ADDRESS = r"(?i)https?:[/\\]"
 _BASE64_ADDRESS = r"aHR0c[\w+-]++"  # "http", in the alphabet that links use
@@ -40,9 +38,7 @@ def is_known_to_forward(host: str) -> bool:
 def unwrapped(target: str) -> list[str]:
     """The link itself, then each link within it."""
     chain = [target]
-    while len(chain) <= _MOST_WRAPPERS and _HINT.search(chain[-1].lower(), len("http")):
-        if not (inner := _inner("".join(chain[-1].split()))):
-            break
+    while len(chain) <= _MOST_WRAPPERS and (inner := _inner("".join(chain[-1].split()))):
         chain.append(inner)
     return chain
 

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from spamscore.mail.direction import as_seen
-
 LONGEST_WORD = 30  # a longer run is nearly always an encoded or generated string
 PUNCTUATION = "".join(chr(code) for code in range(33, 127) if not chr(code).isalnum())
 
@@ -29,9 +27,17 @@ _MARK_CHARACTERS = 3  # so that "!!!" and "!!!!!!" are one word
 _NAME_CHARACTERS = 100  # holds real hosts and addresses, and keeps each word small
 
 
+def in_seen_order(text: str) -> str:
+    if "\u202e" not in text:  # the right-to-left override
+        return text
+    from spamscore.mail.direction import as_seen
+
+    return as_seen(text)
+
+
 def split_words(text: str) -> list[str]:
     """The words of a text, in order."""
-    return _words(_runs(as_seen(text)), is_ascii=text.isascii())
+    return _words(_runs(in_seen_order(text)), is_ascii=text.isascii())
 
 
 def distinct_words(text: str) -> dict[str, None]:

@@ -83,3 +83,29 @@ def test_a_pdf_gives_its_links_and_nothing_else(attached, objects, kind):
     found = attached(b"%PDF-1.7\n<x xmlns='http://ns.test/'> 1 0 obj " + objects, kind)
     assert "url:shop.example" in found
     assert not found & {"url:ns.test", "obj"}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<meta http-equiv=Refresh content=\"2; URL = 'https://shop.example/'\">",
+        "<meta http-equiv=refresh content='0,https://shop.example/'>",
+        "<script>window.location.href = 'https://shop.example/'</script>",
+        "<body onload='location.replace(\"https://shop.example/\")'>",
+        "<iframe src='https://shop.example/'></iframe>",
+    ],
+)
+def test_a_page_that_only_forwards_gives_where_to(attached, page):
+    assert "url:shop.example" in attached(page)
+
+
+@pytest.mark.parametrize("kind", ["image/svg+xml", "application/octet-stream"])
+def test_a_drawing_gives_its_text_and_links(attached, kind):
+    found = attached(
+        "<?xml version='1.0'?><svg xmlns='http://www.w3.org/2000/svg'><title/>"
+        "<a xlink:href='https://shop.example/'><text>ch<tspan>eap</tspan></text>"
+        "<text><![CDATA[pills]]></text></a><metadata>agenda</metadata></svg>",
+        kind,
+    )
+    assert {"cheap", "pills", "url:shop.example"} <= found
+    assert not found & {"agenda", "url:w3.org", "hidden:text"}

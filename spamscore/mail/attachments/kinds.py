@@ -5,11 +5,7 @@ from __future__ import annotations
 import re
 
 from spamscore.mail.decode import decode_transfer
-from spamscore.mail.parts import Part
-
-HTML = "text/html"
-CALENDAR = "text/calendar"
-PDF = "application/pdf"
+from spamscore.mail.parts import CALENDAR, HTML, PDF, Part
 
 _BY_TYPE = {
     **dict.fromkeys((HTML, "application/xhtml+xml", "image/svg+xml"), HTML),
@@ -31,14 +27,14 @@ _BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
 
 
 def opens_as(part: Part, name: str) -> str:
-    """One of the three types above, or else the declared one."""
+    """HTML, CALENDAR or PDF, or else the declared one."""
     declared = part.get_content_type()
     _, dot, extension = name.lower().rstrip(". ").rpartition(".")
     named = _BY_EXTENSION.get(extension) if dot else None
     kind = _BY_TYPE.get(declared) or named or declared
     if kind in (HTML, CALENDAR) or declared.startswith("multipart/"):
         return kind
-    if declared.startswith("text/") and part.get_content_disposition() != "attachment":
+    if declared.startswith("text/") and not part.is_attached:
         return kind  # it is shown as text, whatever it holds
     start = decode_transfer(part.data[:_START_BYTES], part.encoding, set())
     start = start.lstrip(_BYTE_ORDER_MARKS).replace(b"\0", b"")  # which leaves UTF-16 as ASCII

@@ -3,8 +3,12 @@
 import re
 
 RENAMED = "x--"
+FORMATTING_TAGS = (
+    *("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong"),
+    *("tt", "u"),
+)
 
-_FORMATTING = r"(?i:(?=(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]))"
+_FORMATTING = rf"(?i:(?=(?:{'|'.join(FORMATTING_TAGS)})[\s/>]))"
 _SAFE_TO_CLONE = 10_000_000  # tags times characters, which bounds what the clones can copy
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?>\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 _MOST_ATTRIBUTES = 100  # far above what a real tag has

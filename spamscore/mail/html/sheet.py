@@ -1,114 +1,70 @@
-"""Which rules of a page's style sheets apply to an element."""
+"""Which rules of a page's style sheets apply to each element."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from itertools import islice
+from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
-from spamscore.mail.html.css import declarations_in, without_comments
+from selectolax.lexbor import LexborHTMLParser
 
-# The starts of selectors that an element's ancestors have matched, such as ".footer ".
-Scopes = tuple[str, ...]
+from spamscore.mail.html.allowance import TooMuchWork
+from spamscore.mail.html.conditions import is_for_reader
+from spamscore.mail.html.declarations import Declarations, declarations_in
+from spamscore.mail.html.matching import Matcher
+from spamscore.mail.html.rules import LONGEST_SELECTOR, Rule, rules_in
+from spamscore.mail.html.selectors import Selector, names_needed, parsed
 
-_STEP = r"(?:\*|[\w-]*+(?:[.#][\w-]++)?)"
-_SELECTOR = re.compile(rf"{_STEP}(?:[ >]{_STEP}){{0,4}}")
-_GAP = re.compile("[ >]")
-# The reader is taken to have a wide screen.
-_OUR_MEDIA = re.compile(
-    r"\s*+(?:(?:only\s+)?(?:screen|all)\s*+)?(?:(?:and\s*+)?\(\s*min-width\s*:\s*\d{1,3}px\s*\))?\s*"
-)
-# These bound the work for each element, whatever the sheet.
-_MOST_RULES = 2_000
-_MOST_SCOPES = 8
-_MOST_CLASSES = 12
-_MOST_RULES_OF_A_SELECTOR = 4
-_MOST_RULES_OF_AN_ELEMENT = 8
-_RULE_CHARACTERS = 1_000
-_CLASSES_AN_ID_OUTWEIGHS = 10  # more than a selector of ours can hold
+_CHARACTERS_A_STEP = 2  # of a selector that has to be parsed
 
 
-class _Rule(NamedTuple):
-    """Sorts as the cascade does, weakest first."""
-
-    specificity: int
-    ancestors: int
-    place: int
-    declarations: str
+class _Match(NamedTuple):
+    layer: int
+    selector: Selector
+    declarations: Declarations
 
 
-def is_for_reader(media: str) -> bool:
-    return bool(_OUR_MEDIA.fullmatch(media.lower()))
+def rules_by_element(tree: LexborHTMLParser, matcher: Matcher) -> dict[int, list[Declarations]]:
+    """By `mem_id`, weakest first. A selector that would take too much work is passed over."""
+    layers: dict[str, int] = {}
+    matches: list[_Match] = []
+    for style in tree.tags("style"):
+        given = style.attributes
+        is_css = (given.get("type") or "text/css").lower() == "text/css"
+        if is_css and is_for_reader(given.get("media") or ""):
+            for rule in rules_in(style.text(), layers):
+                with suppress(TooMuchWork):
+                    matches += _possible_matches(rule, matcher)
+    # The sort is stable, so that of equal rules the later one wins.
+    matches.sort(key=lambda match: (match.layer, match.selector.specificity))
+    found: dict[int, list[Declarations]] = defaultdict(list)
+    for match in matches:
+        with suppress(TooMuchWork):
+            for element in matcher.matching(match.selector):
+                found[element].append(match.declarations)
+    return found
 
 
-class Sheet:
-    """Knows selectors of tags, classes, ids, children and descendants."""
-
-    def __init__(self, source: str) -> None:
-        self.rules: dict[str, list[_Rule]] = {}
-        self.paints_unknown = False  # a background is set by a selector of another kind
-        self._scopes: set[str] = set()
-        self._matched: dict[tuple[Scopes, str, str, str], tuple[str, Scopes]] = {}
-        for place, (selector, declarations) in enumerate(islice(_rules(source), _MOST_RULES)):
-            if not _SELECTOR.fullmatch(selector):
-                self.paints_unknown |= "background" in declarations
-                continue
-            specificity = _CLASSES_AN_ID_OUTWEIGHS * selector.count("#") + selector.count(".")
-            steps = [selector[: gap.end()] for gap in _GAP.finditer(selector)]
-            self._scopes.update(steps)
-            rule = _Rule(
-                specificity=specificity,
-                ancestors=len(steps),
-                place=place,
-                declarations=declarations,
-            )
-            self.rules.setdefault(selector, []).append(rule)
-
-    def match(
-        self, scopes: Scopes, tag: str, attributes: dict[str, str | None]
-    ) -> tuple[str, Scopes]:
-        """An element's declarations, weakest first, and the scopes inside it."""
-        classes, element_id = attributes.get("class") or "", attributes.get("id") or ""
-        key = scopes, tag, classes, element_id
-        if found := self._matched.get(key):
-            return found
-        steps = ["*", tag]
-        for name in classes.lower().split()[:_MOST_CLASSES]:
-            steps += (f".{name}", f"{tag}.{name}")
-        if name := element_id.lower():
-            steps += (f"#{name}", f"{tag}#{name}")
-        selectors = steps + [scope + step for scope in scopes for step in steps]
-        self._matched[key] = self._declarations(selectors), self._inner_scopes(scopes, selectors)
-        return self._matched[key]
-
-    def _declarations(self, selectors: list[str]) -> str:
-        rules: list[_Rule] = []
-        for selector in filter(self.rules.__contains__, selectors):
-            rules += self.rules[selector][-_MOST_RULES_OF_A_SELECTOR:]
-        return ";".join([rule.declarations for rule in sorted(rules)[-_MOST_RULES_OF_AN_ELEMENT:]])
-
-    def _inner_scopes(self, scopes: Scopes, selectors: list[str]) -> Scopes:
-        inner = {scope for scope in scopes if scope.endswith(" ")}  # a ">" reaches only children
-        if self._scopes:
-            inner |= self._scopes.intersection(start + gap for start in selectors for gap in " >")
-        return tuple(sorted(inner)[:_MOST_SCOPES])
-
-
-def _rules(source: str) -> Iterator[tuple[str, str]]:
-    """Each selector with those of its declarations that bear on what is seen."""
-    source = without_comments(source.lower()).replace("<!--", "").replace("-->", "")
-    selectors, depth = "", 0  # the depth leaves out the `@media` blocks that apply
-    pieces = re.split("([{}])", source)
-    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
-        if brace == "{":
-            selectors = text.rpartition(";")[2].strip() if depth == 0 else ""
-            depth += not (selectors.startswith("@media") and is_for_reader(selectors[6:]))
-        elif depth:
-            depth -= 1
-            if depth or "@" in selectors or not (found := declarations_in(text[:_RULE_CHARACTERS])):
-                continue
-            declarations = ";".join([f"{name}:{value}{mark}" for name, value, mark in found])
-            for selector in selectors.split(","):
-                if selector := " ".join(selector.split()).replace(" >", ">").replace("> ", ">"):
-                    yield selector, declarations
+def _possible_matches(rule: Rule, matcher: Matcher) -> list[_Match]:
+    """Most rules of a template are for classes that the page lacks, and are not read further."""
+    matcher.allowance.spend(len(rule.selectors))
+    possible = [
+        text
+        for text in rule.selectors
+        if len(text) <= LONGEST_SELECTOR and matcher.names.issuperset(names_needed(text))
+    ]
+    if not possible:
+        return []
+    declarations = declarations_in(rule.declarations)
+    if not (declarations.normal or declarations.important or declarations.variables):
+        return []
+    doubtful = [text for text in rule.selectors if ":" in text and len(text) <= LONGEST_SELECTOR]
+    matcher.allowance.spend(sum(map(len, {*possible, *doubtful})) // _CHARACTERS_A_STEP)
+    # A browser drops the whole rule for one selector that it cannot read.
+    if not all(selector and matcher.is_valid(selector) for selector in map(parsed, doubtful)):
+        return []
+    return [
+        _Match(layer=rule.layer, selector=selector, declarations=declarations)
+        for selector in map(parsed, possible)
+        if selector
+    ]
