@@ -109,6 +109,7 @@ SEEN = [
     "<table><tr><td style='height:1px;overflow:hidden'>beans</table>",
     "<div style='font-size:1px'><p style='font-size:1600%'>beans</p></div>",
     "<div style='font-size:0'><button>beans</button></div>",
+    "<div style='line-height:0;overflow:hidden'><p style='line-height:1'>beans</p></div>",
     "<dialog open>beans</dialog>",
     "<details><summary>beans</summary></details>",
     "<details open>beans</details>",

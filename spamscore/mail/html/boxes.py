@@ -14,6 +14,7 @@ from spamscore.mail.html.syntax import by_side, functions_in, items_in
 _NO_ROOM = 2.0  # pixels
 _BEFORE_THE_PAGE = -999.0  # the offset that style guides use to hide text
 _BEYOND_THE_PAGE = 4 * SCREEN_WIDTH
+_BELOW_THE_PAGE = 9_999.0  # further, since a long page is scrolled down
 # No layout is done, so a box is taken to be this large when its share is asked for.
 _BOX = SCREEN_HEIGHT
 
@@ -33,6 +34,11 @@ class Box:
         # Sizes and transforms mean nothing to a run of text, and a table grows to its content.
         self._is_inline = display in ("inline", "contents")
         self._is_sized = not (self._is_inline or display.startswith("table"))
+        self.clips = self._is_sized and (
+            properties.get("overflow-x") in _CLIPPING
+            or properties.get("overflow-y") in _CLIPPING
+            or properties.get("contain") in ("paint", "content", "strict")
+        )
 
     def is_out_of_sight(self) -> bool:
         return self._has_no_room() or self._is_off_the_page() or self._is_clipped_away()
@@ -74,29 +80,18 @@ class Box:
         return [(name, items_in(arguments, r"\s,")) for name, arguments in found]
 
     def _has_no_room(self) -> bool:
-        properties = self._properties
-        if not self._is_sized:
-            return False
-        contain = properties.get("contain", "")
-        if properties.get("content-visibility") == "hidden":
+        if self._is_sized and self._properties.get("content-visibility") == "hidden":
             return True
-        overflows = properties.get("overflow-x"), properties.get("overflow-y")
-        clips = any(overflow in _CLIPPING for overflow in overflows)
-        if not (clips or contain in ("paint", "content", "strict")):
+        if not self.clips:
             return False
-        line = properties.get("line-height", "")
-        has_no_lines = (number(line) == 0 or self._length("line-height", default=1) == 0) and (
-            "height" not in properties
-        )
-        height = 0 if has_no_lines and self._basis.font > _NO_ROOM else math.inf
-        across = self._room("width", math.inf, padding="padding-right")
-        return min(across, self._room("height", height, padding="padding-bottom")) <= _NO_ROOM
+        across = self._room("width", padding="padding-right")
+        return min(across, self._room("height", padding="padding-bottom")) <= _NO_ROOM
 
-    def _room(self, dimension: str, natural: float, *, padding: str) -> float:
+    def _room(self, dimension: str, *, padding: str) -> float:
         """Content that overflows is still drawn over the padding that follows it."""
-        sizes = (self._length(name, default=natural) for name in (dimension, f"max-{dimension}"))
+        sizes = (self._length(name, default=math.inf) for name in (dimension, f"max-{dimension}"))
         # A negative size is not valid, and so is ignored.
-        size = min((size for size in sizes if size >= 0), default=natural)
+        size = min((size for size in sizes if size >= 0), default=math.inf)
         return max(size, self._length(f"min-{dimension}")) + self._length(padding)
 
     def _is_off_the_page(self) -> bool:
@@ -117,7 +112,8 @@ class Box:
                 continue
             across += sum(shifts[:1])
             down += sum(shifts[1:2])
-        return min(across, down) <= _BEFORE_THE_PAGE or max(across, down) >= _BEYOND_THE_PAGE
+        is_beyond = across >= _BEYOND_THE_PAGE or down >= _BELOW_THE_PAGE
+        return is_beyond or min(across, down) <= _BEFORE_THE_PAGE
 
     def _is_clipped_away(self) -> bool:
         shapes = self._properties.get("clip-path", "")

@@ -43,6 +43,8 @@ class Look(NamedTuple):
     fill: str = "currentcolor"  # of the letters, which may differ from the colour
     outline: str = "transparent"  # the colour of their shadow or stroke
     background: Colour | None = WHITE
+    has_flat_lines: bool = False  # of no height
+    is_clipped_to_lines: bool = False  # by a box that is only as high as they are
     is_right_to_left: bool = False
     is_overridden: bool = False  # in its direction
     holds_items: bool = False  # of a flex box or a grid, which are boxes whatever their tags
@@ -73,6 +75,9 @@ def restyled(look: Look, layers: tuple[Declarations, ...], usual_display: str) -
     direction = properties.get("direction")
     is_right_to_left = direction == "rtl" if direction else look.is_right_to_left
     overrides = properties.get("unicode-bidi", "").endswith("-override")
+    line = properties.get("line-height")
+    has_flat_lines = pixels(line, basis) == 0 if line else look.has_flat_lines
+    fits_lines = box.clips and has_flat_lines and "height" not in properties
     inner = Look(
         is_visible=visibility not in ("hidden", "collapse") if visibility else look.is_visible,
         font=font,
@@ -83,6 +88,8 @@ def restyled(look: Look, layers: tuple[Declarations, ...], usual_display: str) -
         fill=properties.get("text-fill-color", look.fill),
         outline=_outline(properties, look),
         background=_background(properties, look, current=colour),
+        has_flat_lines=has_flat_lines,
+        is_clipped_to_lines=has_flat_lines and (fits_lines or look.is_clipped_to_lines),
         is_right_to_left=is_right_to_left,
         is_overridden=overrides or look.is_overridden,
         holds_items=bool(display and display.endswith(("flex", "grid"))),
@@ -152,7 +159,11 @@ def _background(properties: Properties, look: Look, *, current: Colour | None) -
 
 
 def _can_be_seen(look: Look) -> bool:
-    if not look.is_visible or look.font * look.scale < _ILLEGIBLE_PIXELS:
+    if (
+        not look.is_visible
+        or look.is_clipped_to_lines
+        or look.font * look.scale < _ILLEGIBLE_PIXELS
+    ):
         return False
     inks = (_colour(ink, current=look.colour) for ink in (look.fill, look.outline))
     return any(_stands_out(ink, look) for ink in inks if ink != CLEAR)
