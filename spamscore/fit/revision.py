@@ -17,7 +17,7 @@ def revision_of(lessons: Mapping[str, Lesson], notes: Mapping[str, str], config:
     """A digest of all that the model is a function of."""
     taught = [
         f"{identity}{lesson.label}{lesson.is_believed}{lesson.is_told}{lesson.tokenizer}"
-        f"{lesson.verdict}{lesson.stamp}"
+        f"{lesson.verdict}{lesson.bits}"
         for identity, lesson in lessons.items()
         if lesson.label or lesson.is_unlabelled
     ]

@@ -13,7 +13,6 @@ import numpy as np
 
 from spamscore.fit.examples import Filing
 from spamscore.lessons.lesson import Lesson
-from spamscore.mail.stamp import read_stamp
 from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.stats.presence import Bools
 
@@ -32,9 +31,9 @@ def filing_of(lessons: Sequence[Lesson]) -> Filing:
     verdicts = np.array([lesson.verdict for lesson in lessons])
     had_verdict = verdicts != ""
     is_silent_ham = (verdicts == "ham") & ~is_spam & ~is_believed
-    stamped_bits = np.full(len(lessons), -np.inf)
-    stamped_bits[is_silent_ham] = list(map(_stamped_bits, compress(lessons, is_silent_ham)))
-    is_close_call = stamped_bits > _CLOSE_CALL_BITS
+    bits_then = np.full(len(lessons), -np.inf)
+    bits_then[is_silent_ham] = list(map(_bits_then, compress(lessons, is_silent_ham)))
+    is_close_call = bits_then > _CLOSE_CALL_BITS
     is_missed_spam = is_spam & had_verdict & (verdicts != "spam")
 
     recent = np.flatnonzero(had_verdict)[-_RECENT_VERDICTS:]
@@ -43,7 +42,7 @@ def filing_of(lessons: Sequence[Lesson]) -> Filing:
     if is_missed_spam[recent].sum() > is_close_call[recent].sum():
         return Filing(is_spam, is_believed, is_counted=is_counted, is_typical=is_counted)
 
-    newest_easy_ham = np.flatnonzero(is_silent_ham & (stamped_bits <= _EASY_BITS))[::-1]
+    newest_easy_ham = np.flatnonzero(is_silent_ham & (bits_then <= _EASY_BITS))[::-1]
     is_counted[is_silent_ham] = False
     is_counted[newest_easy_ham[: _room_for_ham(is_spam, had_verdict)]] = True
     if (is_counted & ~is_spam).sum() < FEWEST_LESSONS:
@@ -51,10 +50,9 @@ def filing_of(lessons: Sequence[Lesson]) -> Filing:
     return Filing(is_spam, is_believed, is_counted=is_counted, is_typical=~had_verdict)
 
 
-def _stamped_bits(lesson: Lesson) -> float:
-    """Mail that had no stamp is taken to have been easy."""
-    _, bits = read_stamp(lesson.stamp)
-    return -np.inf if bits is None else bits
+def _bits_then(lesson: Lesson) -> float:
+    """A stamp without a score is taken to have been easy."""
+    return -np.inf if lesson.bits is None else lesson.bits
 
 
 def _room_for_ham(is_spam: Bools, had_verdict: Bools) -> int:

@@ -64,6 +64,7 @@ class Lesson(NamedTuple):
     delivered: float = 0.0  # the earliest time that a mailbox gave for it
     delivered_to: Role | None = None  # where it lay at first sight, if it was unread then
     verdict: str = ""  # its stamp's; without one, the model's when it was new; else empty
+    bits: float | None = None  # the score behind that verdict
     is_read: bool = False
     is_marked: bool = False
     is_missing_from_all_mail: bool = False  # as Gmail's spam is, until it is rescued

@@ -110,6 +110,7 @@ def _lesson(old: Format1, steps: tuple[Step, ...]) -> Lesson:
         origin=old.origin,
         delivered=arrived,
         verdict=scored_verdict(old.stamp),
+        bits=read_stamp(old.stamp)[1],
         tokenizer=old.tokenizer,
         arrived=arrived,
         dated=bool(old.dated and arrived),

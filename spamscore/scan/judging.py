@@ -37,6 +37,5 @@ def add_verdicts(tracks: Iterable[Track], scan: Scan, accounts: Accounts, home: 
             tally = tally_of_lesson(classifier, track.lesson, words)
             if not tally.reason:
                 leans_little = tally.verdict == "unsure" and tally.bits < _BENEFIT_OF_THE_DOUBT
-                track.lesson = track.lesson._replace(
-                    verdict="ham" if leans_little else tally.verdict
-                )
+                verdict = "ham" if leans_little else tally.verdict
+                track.lesson = track.lesson._replace(verdict=verdict, bits=round(tally.bits, 1))

@@ -11,7 +11,7 @@ from spamscore.mail.authentication import recipients_of, reports_of, sender_of
 from spamscore.mail.decode import decode_words
 from spamscore.mail.identity import SUBJECT_CHARACTERS, arrival_of, identity_of
 from spamscore.mail.read import read_message
-from spamscore.mail.stamp import VERDICT, scored_verdict
+from spamscore.mail.stamp import VERDICT, read_stamp, scored_verdict
 from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.flags import Flags, gmail_labels, mbox_flags
 from spamscore.mailboxes.mailbox import Fault, RawMessage
@@ -82,6 +82,7 @@ def open_message(
         sender_address=sender_address,
         subject=message.subject[:SUBJECT_CHARACTERS],
         stamp=stamp,
+        bits=read_stamp(stamp)[1] if summary.verdict else None,
         reports=tuple(reports_of(message, sender_address)),
     )
     raw = found.raw if entry.address == STANDARD_INPUT and not found.number else b""

@@ -9,8 +9,7 @@ from spamscore.stats.presence import Presence
 def mail(count, label, word, *, bits=None, basis=Basis.FILED):
     """Lessons that hold this word, each with its words. With `bits` they were stamped."""
     verdict = "" if bits is None else verdict_of(bits, {"spam": 7, "ham": 0})
-    stamp = verdict and f"{verdict}; bits={bits:+.1f}"
-    lesson = Lesson(word, steps=(Step(1, label, basis),), verdict=verdict, stamp=stamp)
+    lesson = Lesson(word, steps=(Step(1, label, basis),), verdict=verdict, bits=bits)
     return [(lesson, [label.value, word])] * count
 
 
