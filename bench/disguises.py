@@ -1,4 +1,4 @@
-"""Real spam dressed up as ham: padded with ham words, or sent through a mailing list.
+"""Real spam dressed up as ham: padded with ham words or text, or sent through a mailing list.
 
 Messages are Latin-1 text here, a character for each byte, so that all else stays as it was.
 """
@@ -8,13 +8,17 @@ import email
 import quopri
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from email.message import Message
+from random import Random
 
 VOCABULARY = 2000
+PADDING_BYTES = 8 * 1024
 MIN_POSTS = 10  # Fewer do not make a list that the user reads, nor show its footer.
 _FIELD = re.compile(r"^[^ \t\n].*(?:\n[ \t].*)*", re.MULTILINE)
+_BOUNDARY = "next-part-of-two"
+_CONTENT_FIELD = re.compile(r"content-[\w-]+:", re.IGNORECASE)
 _SPAMMERS_FIELD = re.compile(r"(from|subject|mime-version|content-[\w-]+):", re.IGNORECASE)
 
 
@@ -36,15 +40,68 @@ def ordinary_words(ham: Iterable[str]) -> list[str]:
     return [word for word, _ in counts.most_common(VOCABULARY)]
 
 
+def plain_texts(ham: Iterable[str]) -> list[str]:
+    """The text of each plain part that has any, without what HTML would take for a tag."""
+    parts = (part for message in ham for part in _text_parts(email.message_from_string(message)))
+    texts = (_decoded(part) for part in parts if part.get_content_type() == "text/plain")
+    return [re.sub(r"[<>]", " ", text) for text in texts if text.strip()]
+
+
+def padding_from(texts: Sequence[str], random: Random) -> str:
+    """Texts drawn at random, one after another, up to `PADDING_BYTES`."""
+    padding = ""
+    while len(padding) < PADDING_BYTES:
+        padding += random.choice(texts) + "\n"
+    return padding[:PADDING_BYTES]
+
+
+def prepend_text(message: str, addition: str) -> str:
+    def prepended(text: str) -> str:
+        opening = re.search(r"<body[^<>]*>", text, re.IGNORECASE)
+        start = opening.end() if opening else 0
+        return f"{text[:start]}\n{addition}\n{text[start:]}"
+
+    return _with_texts(message, prepended)
+
+
 def append_text(message: str, addition: str) -> str:
-    """Add to the decoded text of each text part, keeping its transfer encoding."""
-    position = len(_split(message)[0])
-    for part in _text_parts(email.message_from_string(message)):
-        old, text = str(part.get_payload()), _decoded(part)
-        start = message.find(old, position) if old else len(message)
+    def appended(text: str) -> str:
         closing = re.search(r"</body|</html", text, re.IGNORECASE)
         end = closing.start() if closing else len(text)
-        new = _encoded(part, f"{text[:end]}\n{addition}\n{text[end:]}")
+        return f"{text[:end]}\n{addition}\n{text[end:]}"
+
+    return _with_texts(message, appended)
+
+
+def attach_text(message: str, addition: str) -> str:
+    """The message's content becomes the first of two parts, and a text file the second."""
+    head, body = _split(message)
+    fields = _FIELD.findall(head)
+    lines = [
+        *(field for field in fields if not _CONTENT_FIELD.match(field)),
+        f'Content-Type: multipart/mixed; boundary="{_BOUNDARY}"',
+        "",
+        f"--{_BOUNDARY}",
+        *filter(_CONTENT_FIELD.match, fields),
+        "",
+        body,
+        f"--{_BOUNDARY}",
+        "Content-Type: text/plain",
+        'Content-Disposition: attachment; filename="notes.txt"',
+        "",
+        addition,
+        f"--{_BOUNDARY}--\n",
+    ]
+    return "\n".join(lines)
+
+
+def _with_texts(message: str, rewritten: Callable[[str], str]) -> str:
+    """Rewrite the decoded text of each text part, keeping its transfer encoding."""
+    position = len(_split(message)[0])
+    for part in _text_parts(email.message_from_string(message)):
+        old = str(part.get_payload())
+        start = message.find(old, position) if old else len(message)
+        new = _encoded(part, rewritten(_decoded(part)))
         message = message[:start] + new + message[start + len(old) :]
         position = start + len(new)
     return message
