@@ -9,7 +9,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from spamscore.evaluation.metrics import Errors, Rate, Scores, counts_between, errors_of, rate
+from spamscore.evaluation.metrics import (
+    Errors,
+    Rate,
+    Scores,
+    Verdicts,
+    counts_between,
+    errors_of,
+    rate_among,
+)
 from spamscore.model.tally import probability_of, verdict_of
 from spamscore.stats.presence import Bools, Floats
 
@@ -19,7 +27,7 @@ _BINNED_QUANTILES = (0.05, 0.95)  # the open bins take the rest, or a few scores
 _OTHER_THRESHOLDS = (-4.0, -2.0, 0.0, 2.0, 4.0, 7.0, 10.0, 14.0)  # around the defaults
 _ROC_POINTS = 80  # for each class; more would not show on the plot
 _CALIBRATION_BINS = 10  # the usual number for expected calibration error
-_CONFIDENT = 0.99  # about what the default spam threshold promises
+_CONFIDENT = 0.99  # near the usual spam thresholds
 _FEWEST_STAGES = 5  # so that little mail still draws a curve
 
 
@@ -92,10 +100,13 @@ def other_thresholds(scores: Scores, thresholds: Mapping[str, float]) -> list[Cu
     """Round figures, the two in force, and the lowest tenth of a bit that junks no ham."""
     above_all_ham = [(math.floor(10 * top) + 1) / 10 for top in scores.ham[-1:]]
     wanted = sorted({*_OTHER_THRESHOLDS, *thresholds.values(), *above_all_ham})
-    found = ((bits, errors_of(scores, {"ham": bits, "spam": bits})) for bits in wanted)
     return [
-        Cut(bits=bits, ham_junked=errors.ham_junked, spam_unjunked=errors.spam_unjunked)
-        for bits, errors in found
+        Cut(
+            bits=bits,
+            ham_junked=rate_among(scores.ham >= bits),
+            spam_unjunked=rate_among(scores.spam < bits),
+        )
+        for bits in wanted
     ]
 
 
@@ -117,20 +128,18 @@ def calibration(bits: Floats, is_spam: Bools) -> Calibration:
     given = np.array(list(map(probability_of, bits.tolist())))
     numbers = np.minimum((given * _CALIBRATION_BINS).astype(np.intp), _CALIBRATION_BINS - 1)
 
-    def spam_among(chosen: Bools) -> Rate:
-        return rate(int(is_spam[chosen].sum()), of=int(chosen.sum()))
-
     members = (numbers == number for number in np.unique(numbers))
     bins = [
-        CalibrationBin(probability=float(given[chosen].mean()), spam=spam_among(chosen))
+        CalibrationBin(probability=float(given[chosen].mean()), spam=rate_among(is_spam[chosen]))
         for chosen in members
     ]
     gap = sum(abs(each.probability - each.spam.share) * each.spam.of for each in bins)
-    return Calibration(error=gap / len(bits), confident=spam_among(given >= _CONFIDENT), bins=bins)
+    confident = rate_among(is_spam[given >= _CONFIDENT])
+    return Calibration(error=gap / len(bits), confident=confident, bins=bins)
 
 
 def learning_curve(
-    bits: Floats, is_spam: Bools, refits: Sequence[int], thresholds: Mapping[str, float]
+    bits: Floats, verdicts: Verdicts, is_spam: Bools, refits: Sequence[int]
 ) -> list[Stage]:
     """Stages in which the lessons about double. `refits` has their number at each refit."""
     first, end = refits[0], refits[0] + len(bits)
@@ -141,6 +150,6 @@ def learning_curve(
     stages = []
     for learned, until in pairwise([*edges, end]):
         part = slice(learned - first, until - first)
-        errors = errors_of(Scores.of(bits[part], is_spam[part]), thresholds)
+        errors = errors_of(bits[part], verdicts[part], is_spam[part])
         stages.append(Stage(**vars(errors), learned=learned, until=until))
     return stages

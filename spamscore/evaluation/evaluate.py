@@ -13,15 +13,13 @@ from spamscore.errors import SpamscoreError
 from spamscore.evaluation.corpus_list import from_corpus_list, is_corpus_list
 from spamscore.evaluation.labelled import LabelledMail, from_mailboxes, from_store
 from spamscore.evaluation.result import Evaluation, most_likely_misfiled, replay_of
-from spamscore.evaluation.trials import Trial, held_out_trials, replay_trials, run_trials
-from spamscore.fit.fitted import THRESHOLDS
+from spamscore.evaluation.trials import Outcome, Trial, held_out_trials, replay_trials, run_trials
 from spamscore.fit.methods import DEFAULT_METHOD, EVERY_METHOD, METHODS
 from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
 from spamscore.lessons.lesson import Label
 from spamscore.lessons.open_store import open_store
 from spamscore.mailboxes.opening import open_mailboxes
 from spamscore.scan.scan import Progress
-from spamscore.stats.presence import Floats
 
 # Called with what is being done, how much of it is done, and the total if that is known.
 Activity = Callable[[str, int, int | None], None]
@@ -64,14 +62,13 @@ def evaluate(
     folds = held_out_trials(mail.lessons) if misfiled else []
     jobs = [(name, step) for name in methods for step in steps]
     jobs += [(methods[0], fold) for fold in folds]
-    scores = _with_progress(run_trials(mail, config, jobs), jobs, progress)
+    outcomes = _with_progress(run_trials(mail, config, jobs), jobs, progress)
     is_spam = np.array([lesson.label == Label.SPAM for lesson in mail.lessons])
-    thresholds = config.thresholds_over(THRESHOLDS)
-    found = iter(scores)
-    replays = [replay_of(m, [*islice(found, len(steps))], is_spam, thresholds) for m in methods]
+    found = iter(outcomes)
+    replays = [replay_of(m, [*islice(found, len(steps))], is_spam) for m in methods]
     held_out = np.zeros(len(is_spam))
-    for fold, bits in zip(folds, found, strict=True):
-        held_out[fold.scored] = bits
+    for fold, outcome in zip(folds, found, strict=True):
+        held_out[fold.scored] = outcome.bits
 
     first = len(steps[0].learned)
     problems = [*config.problems, *mail.problems]
@@ -87,7 +84,6 @@ def evaluate(
         spam=int(is_spam.sum()),
         ham=int((~is_spam).sum()),
         scored=len(is_spam) - first,
-        thresholds=thresholds,
         replays=replays,
         misfiled=most_likely_misfiled(mail.lessons, is_spam, held_out, misfiled),
         problems=problems,
@@ -111,11 +107,11 @@ def _given_mail(
 
 
 def _with_progress(
-    results: Iterable[Floats], jobs: Sequence[tuple[str, Trial]], progress: Activity
-) -> list[Floats]:
+    results: Iterable[Outcome], jobs: Sequence[tuple[str, Trial]], progress: Activity
+) -> list[Outcome]:
     costs = np.cumsum([len(trial.learned) for _, trial in jobs]).tolist()
-    scores = []
-    for done, bits in zip(costs, results, strict=True):
-        scores.append(bits)
+    outcomes = []
+    for done, outcome in zip(costs, results, strict=True):
+        outcomes.append(outcome)
         progress("Replaying", done, costs[-1])
-    return scores
+    return outcomes

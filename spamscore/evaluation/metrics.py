@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spamscore.stats.presence import Bools, Floats
+
+Verdicts = NDArray[np.str_]
 
 _Z = 1.959964  # standard deviations that hold 95% of a normal distribution
 
@@ -48,24 +50,25 @@ class Errors:
     roc_error: Estimate | None  # None unless both classes were scored
 
 
-def errors_of(scores: Scores, thresholds: Mapping[str, float]) -> Errors:
-    edges = [thresholds["ham"], thresholds["spam"]]
-    _, ham_unsure, ham_junked = counts_between(scores.ham, edges)
-    spam_missed, spam_unsure, _ = counts_between(scores.spam, edges)
-    ham, spam = len(scores.ham), len(scores.spam)
+def errors_of(bits: Floats, verdicts: Verdicts, is_spam: Bools) -> Errors:
+    of_spam, of_ham = verdicts[is_spam], verdicts[~is_spam]
     return Errors(
-        ham_junked=rate(ham_junked, of=ham),
-        ham_unsure=rate(ham_unsure, of=ham),
-        spam_unsure=rate(spam_unsure, of=spam),
-        spam_missed=rate(spam_missed, of=spam),
-        spam_unjunked=rate(spam_unsure + spam_missed, of=spam),
-        roc_error=roc_error(scores),
+        ham_junked=rate_among(of_ham == "spam"),
+        ham_unsure=rate_among(of_ham == "unsure"),
+        spam_unsure=rate_among(of_spam == "unsure"),
+        spam_missed=rate_among(of_spam == "ham"),
+        spam_unjunked=rate_among(of_spam != "spam"),
+        roc_error=roc_error(Scores.of(bits, is_spam)),
     )
 
 
 def counts_between(rising: Floats, edges: list[float]) -> list[int]:
     """One count more than there are edges. A score on an edge counts above it, as in a verdict."""
     return list(np.diff([0, *np.searchsorted(rising, edges), len(rising)]).tolist())
+
+
+def rate_among(is_counted: Bools) -> Rate:
+    return rate(int(is_counted.sum()), of=len(is_counted))
 
 
 def rate(count: int, of: int) -> Rate:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from spamscore.evaluation import curves
 from spamscore.evaluation.metrics import Errors, Scores, errors_of
+from spamscore.evaluation.trials import Outcome
 from spamscore.lessons.lesson import Lesson
+from spamscore.model.tally import verdict_of
 from spamscore.stats.presence import Bools, Floats
 
 
@@ -18,6 +20,7 @@ class Replay(Errors):
     """One method's figures."""
 
     method: str
+    thresholds: dict[str, float]  # of the last step
     histogram: list[curves.Bin]
     other_thresholds: list[curves.Cut]
     roc_curve: list[tuple[float, float]]
@@ -42,10 +45,13 @@ class Evaluation:
     spam: int
     ham: int
     scored: int  # all but the first lessons
-    thresholds: dict[str, float]
     replays: list[Replay]  # the first is the one to show in full
     misfiled: list[Suspect]
     problems: list[str]
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        return self.replays[0].thresholds
 
     def as_json(self) -> dict[str, object]:
         found = asdict(self)
@@ -53,22 +59,23 @@ class Evaluation:
         return found | replays[0] | ({"methods": replays} if len(replays) > 1 else {})
 
 
-def replay_of(
-    method: str, steps: Sequence[Floats], is_spam: Bools, thresholds: Mapping[str, float]
-) -> Replay:
-    """`steps` hold the bits of the last messages of `is_spam`, an array for each refit."""
-    bits = np.concatenate(steps)
+def replay_of(method: str, steps: Sequence[Outcome], is_spam: Bools) -> Replay:
+    """`steps` are the outcomes for the last messages of `is_spam`, one for each refit."""
+    bits = np.concatenate([step.bits for step in steps])
+    verdicts = np.array([verdict_of(each, step.thresholds) for step in steps for each in step.bits])
+    thresholds = steps[-1].thresholds
     first = len(is_spam) - len(bits)
-    refits = np.cumsum([first, *map(len, steps[:-1])]).tolist()
+    refits = np.cumsum([first, *(len(step.bits) for step in steps[:-1])]).tolist()
     scores = Scores.of(bits, is_spam[first:])
     return Replay(
-        **vars(errors_of(scores, thresholds)),
+        **vars(errors_of(bits, verdicts, is_spam[first:])),
         method=method,
+        thresholds=thresholds,
         histogram=curves.histogram(scores, thresholds),
         other_thresholds=curves.other_thresholds(scores, thresholds),
         roc_curve=curves.roc_curve(scores),
         calibration=curves.calibration(bits, is_spam[first:]),
-        learning_curve=curves.learning_curve(bits, is_spam[first:], refits, thresholds),
+        learning_curve=curves.learning_curve(bits, verdicts, is_spam[first:], refits),
     )
 
 

@@ -33,6 +33,11 @@ class Trial(NamedTuple):
     now: float = math.inf  # replies sent later are not known yet
 
 
+class Outcome(NamedTuple):
+    bits: Floats  # of the scored messages
+    thresholds: dict[str, float]  # the trial's own model's, unless config.toml sets them
+
+
 def replay_trials(lessons: Sequence[Lesson]) -> list[Trial]:
     """Learn the first few of each class; then score a step of mail, learn it, and repeat."""
     trials, learned = [], _first_lessons(lessons)
@@ -69,16 +74,16 @@ def held_out_trials(lessons: Sequence[Lesson]) -> list[Trial]:
 
 def run_trials(
     mail: LabelledMail, config: Config, jobs: Sequence[tuple[str, Trial]]
-) -> Iterator[Floats]:
-    """For each method and trial, the bits of the scored messages."""
+) -> Iterator[Outcome]:
+    """An outcome for each method and trial."""
     return ordered_map(
-        lambda job: _scores(mail, config, *job),
+        lambda job: _outcome(mail, config, *job),
         jobs,
         lambda job: _WEIGHT_OF_A_LESSON * len(job[1].learned),
     )
 
 
-def _scores(mail: LabelledMail, config: Config, method: str, trial: Trial) -> Floats:
+def _outcome(mail: LabelledMail, config: Config, method: str, trial: Trial) -> Outcome:
     lessons = mail.lessons
     rows = {lessons[row].identity: row for row in trial.learned}  # a repeat is learned once
     chosen = lessons_in_fit((lessons[row] for row in rows.values()), method)
@@ -88,4 +93,7 @@ def _scores(mail: LabelledMail, config: Config, method: str, trial: Trial) -> Fl
     tallies = (
         Tally(model, mail.words(row), lesson_evidence(model, lessons[row])) for row in trial.scored
     )
-    return np.array([tally.bits for tally in tallies], np.float64)
+    return Outcome(
+        bits=np.array([tally.bits for tally in tallies], np.float64),
+        thresholds=config.thresholds_over(model.thresholds),
+    )

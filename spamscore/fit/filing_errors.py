@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spamscore.fit.calibration import OUTLIERS, SLOPE_SPREAD, USUAL_CURVE
+from spamscore.fit.calibration import OUTLIERS
 from spamscore.fit.examples import Filing
 from spamscore.stats.curve import Curve, CurvePrior, improved, probabilities
 from spamscore.stats.em import run_em
 from spamscore.stats.presence import Bools, Floats
 
-# Misfiled lessons drag every margin towards their label, so the shift is left nearly free.
-_CURVE_PRIOR = CurvePrior(USUAL_CURVE, spread=Curve(slope=SLOPE_SPREAD, shift=3.0))
+# The slope is the low end of what real mail supports, which is slow to doubt hard mail. Misfiled
+# lessons drag every margin towards their label, so the shift is left nearly free.
+_CURVE_PRIOR = CurvePrior(usual=Curve(slope=10.0, shift=0.0), spread=Curve(slope=2.5, shift=3.0))
 # As if this many more of each class were filed well. More protects hard mail in a small home, and
 # hides its errors. Spam is often left in an inbox, and ham seldom in Junk.
 _WELL_FILED_SPAM = 5
@@ -102,7 +103,7 @@ def fit_filing_errors(cases: Cases) -> tuple[FilingErrors, list[float]]:
             ham_as_spam=rate(1 - p_spam, is_misfiled=cases.is_spam, well_filed=_WELL_FILED_HAM),
         )
 
-    start = FilingErrors(USUAL_CURVE, spam_as_ham=_FIRST_RATE, ham_as_spam=_FIRST_RATE)
+    start = FilingErrors(_CURVE_PRIOR.usual, spam_as_ham=_FIRST_RATE, ham_as_spam=_FIRST_RATE)
     errors, _, bounds = run_em(start, expect, maximise, most_steps=200)
     return errors, bounds
 

@@ -11,8 +11,8 @@ from spamscore.model.format import FORMAT, Extras, Header, Model
 from spamscore.stats.presence import Bools, Floats, Ints, Presence
 from spamscore.words import TOKENIZER
 
-# Junk only what is about 99% sure: a lost message costs far more than a seen spam.
-THRESHOLDS = {"spam": 7.0, "ham": 0.0}
+# For the methods that set none of their own: junk only what is about 99% sure.
+_USUAL_SPAM_THRESHOLD = 7.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +57,7 @@ class Fitted:
     smoothing: Smoothing
     prior_bits: float
     weights: Floats
+    spam_threshold: float = _USUAL_SPAM_THRESHOLD
     sizes: Floats | None = None
     budgets: Ints | None = None
     chances_wrong: Floats | None = None  # by lesson, from a method that doubts labels
@@ -72,7 +73,7 @@ class Fitted:
             "ham": int((~is_spam).sum()),
             "word_count": len(self.words),
             "prior_bits": self.prior_bits,
-            "thresholds": THRESHOLDS,
+            "thresholds": {"spam": self.spam_threshold, "ham": 0.0},
             "smoothing": {
                 "spam": [smoothing.spam_added, smoothing.spam_total],
                 "ham": [smoothing.ham_added, smoothing.ham_total],

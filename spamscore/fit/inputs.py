@@ -11,7 +11,7 @@ from spamscore.fit.examples import Examples
 from spamscore.fit.fitted import Smoothing
 from spamscore.model.format import Budget
 from spamscore.stats.presence import Bools, Floats, Ints, Presence
-from spamscore.words.origins import BODY, HIDDEN, emphasis_of, origin_of
+from spamscore.words.origins import BODY, HIDDEN, OF_ADDED_TEXT, emphasis_of, origin_of
 
 # These were chosen together, for the lowest ROC error in bench/accuracy.py.
 _SMOOTHING = 0.25  # for even classes; small, as a word seen in one class alone is good evidence
@@ -30,6 +30,7 @@ class Origins:
     emphasis: Floats
     is_body: Bools
     is_hidden: Bools
+    is_header: Bools  # or from the message's build: not from its text
 
     @classmethod
     def of(cls, words: list[str]) -> Origins:
@@ -40,6 +41,7 @@ class Origins:
             emphasis=np.array(list(map(emphasis_of, distinct)))[numbers],
             is_body=numbers == distinct.get(BODY, -1),
             is_hidden=numbers == distinct.get(HIDDEN, -1),
+            is_header=np.isin(list(distinct), [BODY, *OF_ADDED_TEXT], invert=True)[numbers],
         )
 
     def budgets(self, inputs: Floats) -> Ints:

@@ -10,7 +10,7 @@ from spamscore.fit.methods import DEFAULT_METHOD
 from spamscore.lessons.lesson import Lesson
 
 # Raise this when the same lessons would give another model, so that the next run refits.
-FITTING = 3
+FITTING = 4
 
 
 def revision_of(lessons: Mapping[str, Lesson], notes: Mapping[str, str], config: Config) -> str:

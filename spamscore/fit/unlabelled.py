@@ -17,6 +17,7 @@ from spamscore.fit.guessing import em_log_odds
 from spamscore.fit.inputs import Origins
 from spamscore.fit.margins import Margins, fit_margins
 from spamscore.fit.methods import DEFAULT_METHOD
+from spamscore.fit.thresholds import spam_threshold
 from spamscore.model.format import Counts, UnlabelledNote
 from spamscore.stats.curve import probabilities
 from spamscore.stats.gaussians import fit_gaussians
@@ -100,11 +101,11 @@ def with_unlabelled(fitted: Fitted, lessons: Examples, messages: Presence, metho
     """
     mail = _Mail(messages, lessons)
     is_counted = lessons.weights > 0
-    plain = hold_out(lessons, is_counted, mail.plain_margins)
+    plain = hold_out(lessons, mail.plain_margins)
     guesses = np.zeros(0, bool)
     refusal = _refusal(method, mail, plain)
     if not refusal:
-        helped = hold_out(lessons, is_counted, mail.helped_margins)
+        helped = hold_out(lessons, mail.helped_margins)
         if _roc_error(helped) > _HARMFUL_FACTOR * _roc_error(plain) + _HARMFUL_EXCESS:
             refusal = "held-out lessons scored worse with it"
     if refusal:
@@ -114,7 +115,11 @@ def with_unlabelled(fitted: Fitted, lessons: Examples, messages: Presence, metho
         guesses = margins.examples.is_spam[is_counted.sum() :]
         curve = calibrate(helped, lessons.spam_share)
         curve = curve._replace(slope=_SLOPE_DISCOUNT * curve.slope)
-        fitted = replace(margins.in_bits(curve), chances_wrong=fitted.chances_wrong)
+        fitted = replace(
+            margins.in_bits(curve),
+            spam_threshold=spam_threshold(helped, curve, spam_share=lessons.spam_share),
+            chances_wrong=fitted.chances_wrong,
+        )
         summary = (
             f"its {len(guesses):,} surest guesses are used, as held-out lessons showed no harm"
         )

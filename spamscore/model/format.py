@@ -11,7 +11,7 @@ from typing import TypedDict
 
 from spamscore.errors import NewerFormat, NoModel
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Budget(IntEnum):
@@ -41,6 +41,14 @@ class Scaling(TypedDict):
     power: float
 
 
+class Padding(TypedDict):
+    """The limit on long innocent text sets in between the two values of each list."""
+
+    header_weight: list[float]
+    text_size: list[float]
+    text_origins: list[str]  # besides the body; all other words count as headers
+
+
 class SenderNetwork(TypedDict):
     servers: dict[str, int]  # each with the hops that lie above its headers
     correspondents: str  # addresses between spaces, which loads faster than a list
@@ -61,6 +69,7 @@ class Extras(TypedDict, total=False):
     """The keys that only some methods, or only some homes, have."""
 
     scaling: Scaling
+    padding: Padding
     typical_scale: float
     all_absent_bits: float
     doubted: Counts  # lessons whose label is more likely wrong than right

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
-from spamscore.model.format import BUDGETS, Model, Row, Scaling, damaged
+from spamscore.model.format import BUDGETS, Budget, Model, Row, damaged
+from spamscore.model.scaling import Sums, padding_limit
 
 FEWEST_LESSONS = 10  # of each class, before any verdict but unsure
 # Places in a `Row`.
 _WEIGHT: Final = 2
 _BUDGET: Final = 4
+_BODY_BUDGETS = frozenset({Budget.BODY_FOR_HAM, Budget.BODY_FOR_SPAM})
 
 
 class Evidence(NamedTuple):
@@ -65,8 +67,15 @@ class Tally:
         self.prior_bits = model.prior_bits
         self.thresholds = thresholds or model.thresholds
         try:
-            self._scales, word_bits = self._weigh()
-            self.other = [*self._beyond_the_sum(self.prior_bits + word_bits), *other]
+            sums = _sums_of(filter(None, self._rows))
+            scaling = model.header.get("scaling")
+            self._scales = sums.scales(scaling) if scaling else [1.0] * BUDGETS
+            word_bits = sums.bits(scaling) if scaling else sum(sums.weights)
+            self.other = [
+                *self._padding_limit(sums),
+                *self._beyond_the_sum(self.prior_bits + word_bits),
+                *other,
+            ]
             self.bits = self.prior_bits + word_bits + sum(row.bits for row in self.other)
         except (TypeError, ValueError, LookupError, ArithmeticError):
             raise damaged() from None
@@ -84,16 +93,19 @@ class Tally:
     def probability(self) -> float:
         return probability_of(self.bits)
 
-    def _weigh(self) -> tuple[list[float], float]:
-        """The scale of each budget, and the bits of all the words."""
-        weights, sizes = [0.0] * BUDGETS, [0.0] * BUDGETS
-        for _, _, weight, size, budget in filter(None, self._rows):
-            weights[budget] += weight
-            sizes[budget] += size
-        scales = [1.0] * BUDGETS
-        if scaling := self._model.header.get("scaling"):
-            scales = [scale_of(scaling, size, sum(sizes)) for size in sizes]
-        return scales, sum(weight * scale for weight, scale in zip(weights, scales, strict=True))
+    def _padding_limit(self, whole: Sums) -> list[Evidence]:
+        header = self._model.header
+        padding = header.get("padding")
+        if not padding or whole.size_for_ham <= padding["text_size"][0]:  # spares most messages
+            return []
+        of_text = tuple(f"{origin}:" for origin in padding["text_origins"])
+        headers = _sums_of(
+            row
+            for word, row in zip(self._words, self._rows, strict=True)
+            if row and row[_BUDGET] not in _BODY_BUDGETS and not word.startswith(of_text)
+        )
+        bits = padding_limit(header["scaling"], padding, whole=whole, headers=headers)
+        return [Evidence("padding limit", bits)] if bits else []
 
     def _beyond_the_sum(self, total: float) -> list[Evidence]:
         """The row that a textbook method needs to get from the words' sum to its log-odds."""
@@ -144,7 +156,9 @@ class Tally:
         }
 
 
-def scale_of(scaling: Scaling, own_size: Any, whole_size: Any) -> Any:
-    """The scale of one budget's words. Takes floats here, and arrays when fitting."""
-    shared = scaling["shared"]
-    return (scaling["floor"] + (1 - shared) * own_size + shared * whole_size) ** -scaling["power"]
+def _sums_of(rows: Iterable[Row]) -> Sums:
+    weights, sizes = [0.0] * BUDGETS, [0.0] * BUDGETS
+    for _, _, weight, size, budget in rows:
+        weights[budget] += weight
+        sizes[budget] += size
+    return Sums(weights=weights, sizes=sizes)

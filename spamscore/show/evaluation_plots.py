@@ -56,7 +56,7 @@ def roc_plot(found: Evaluation) -> str:
         plot.line(replay.roc_curve, style=series.style)
     if main.roc_curve:
         now = main.ham_junked.share, 1 - main.spam_unjunked.share
-        plot.dot(now, style="series0", tip=f"junking from {found.thresholds['spam']:+g} bits")
+        plot.dot(now, style="series0", tip="the verdicts of the replay")
     return plot.html(key)
 
 

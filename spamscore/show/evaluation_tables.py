@@ -14,7 +14,7 @@ MISFILED_ADVICE = (
     " again, or teach it with train --spam or --ham."
 )
 NOT_MEASURED = "-"
-IN_FORCE = " (now)"  # marks the spam threshold
+IN_FORCE = " (now)"  # marks the last step's spam threshold
 BAR_SCALE = "Bars grow as the square root of the count, so that single errors show."
 
 
@@ -58,7 +58,7 @@ def introduction(found: Evaluation) -> str:
     return (
         f"Replayed {found.ham:,} ham and {found.spam:,} spam in arrival order, by the method"
         f" {found.replays[0].method}. After the first {first:,}, each message was scored by a model"
-        " of the mail before it."
+        " of the mail before it, and judged by the thresholds of that time."
     )
 
 

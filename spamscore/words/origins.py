@@ -4,6 +4,8 @@ from __future__ import annotations
 
 BODY = ""
 HIDDEN = "hidden"  # text that a reader cannot see
+# Besides the body, these come with whatever text or file a sender chooses to add.
+OF_ADDED_TEXT = ("attachment", "capitals", "mark", "opening", "path", "url", "url-shown")
 
 _CONTENT = frozenset(
     {

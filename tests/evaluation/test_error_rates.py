@@ -49,11 +49,14 @@ def test_counts_and_histogram_follow_the_verdicts(ham, spam):
     bits, is_spam = scored(0)
     thresholds = {"ham": ham, "spam": spam}
     verdicts = np.array([verdict_of(each, thresholds) for each in bits])
-    errors = errors_of(Scores.of(bits, is_spam), thresholds)
+    errors = errors_of(bits, verdicts, is_spam)
     assert errors.ham_junked.count == sum(verdicts[~is_spam] == "spam")
     assert errors.ham_unsure.count == sum(verdicts[~is_spam] == "unsure")
     assert errors.spam_missed.count == sum(verdicts[is_spam] == "ham")
     assert errors.spam_unjunked.count == sum(verdicts[is_spam] != "spam")
+    cuts = {cut.bits: cut for cut in curves.other_thresholds(Scores.of(bits, is_spam), thresholds)}
+    assert cuts[spam].ham_junked == errors.ham_junked
+    assert cuts[spam].spam_unjunked == errors.spam_unjunked
     bins = curves.histogram(Scores.of(bits, is_spam), thresholds)
     for verdict in ("ham", "unsure", "spam"):
         assert sum(b.spam for b in bins if b.verdict == verdict) == sum(

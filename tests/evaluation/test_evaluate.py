@@ -61,14 +61,15 @@ def test_the_replay_scores_exactly_as_training_and_delivery_do(tmp_path, monkeyp
     found = run_trials(mail, Config(str(home / "config.toml")), [(method, t) for t in trials])
 
     assert [len(trial.learned) for trial in trials] == [40, 65, 90]
-    for trial, bits in zip(trials, found, strict=True):
+    for trial, outcome in zip(trials, found, strict=True):
         paths = {label: tmp_path / label for label in ("spam", "ham")}
         for row in trial.learned:
             paths[messages[row][0]].mkdir(exist_ok=True)
             shutil.copy2(tmp_path / f"data/{row}", paths[messages[row][0]])
         train(**paths, home=home, method=method)
         delivered = [Classifier(home).tally(messages[row][1]) for row in trial.scored]
-        assert bits.tolist() == [tally.bits for tally in delivered]
+        assert outcome.bits.tolist() == [tally.bits for tally in delivered]
+        assert outcome.thresholds == delivered[0].thresholds
         assert method != "weighed" or all(tally.other for tally in delivered)
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from spamscore.fit.calibration import calibrate, hold_out
+from spamscore.fit.calibration import calibrate, typical_held_out
 from spamscore.fit.doubt import Doubting, fit_with_doubt
 from spamscore.fit.examples import Filing
 from spamscore.fit.fitted import Fitted
 from spamscore.fit.inputs import Origins
-from spamscore.fit.margins import fit_margins
-from spamscore.stats.presence import Bools, Floats, Ints, Presence
+from spamscore.fit.thresholds import spam_threshold
+from spamscore.stats.presence import Bools, Presence
 
 # A word seen once is worth keeping only while its campaign or thread may still be running.
 _LESSONS_WITH_RARE_WORDS = 5_000
@@ -22,13 +22,17 @@ def fit(lessons: Presence, is_spam: Bools) -> Fitted:
 
 def fit_filed(lessons: Presence, filing: Filing) -> Fitted:
     margins, chances_wrong = doubting(lessons, filing)
-    examples, origins = margins.examples, margins.counts.origins
-
-    def margins_of(fitted_on: Ints, scored: Ints) -> Floats:
-        return fit_margins(examples.take(fitted_on), origins).of(examples.messages.take(scored))
-
-    curve = calibrate(hold_out(examples, filing.is_typical, margins_of), examples.spam_share)
-    return replace(margins.in_bits(curve), chances_wrong=chances_wrong)
+    examples = margins.examples
+    held_out = typical_held_out(examples, filing.is_typical, margins.left_out)
+    curve = calibrate(held_out, examples.spam_share)
+    spam, _ = examples.rows_by_class()
+    threshold = spam_threshold(
+        held_out,
+        curve,
+        spam_share=examples.spam_share,
+        doubted_share=float((~filing.is_spam[spam]).sum() / max(len(spam), 1)),
+    )
+    return replace(margins.in_bits(curve), spam_threshold=threshold, chances_wrong=chances_wrong)
 
 
 def doubting(lessons: Presence, filing: Filing) -> Doubting:
