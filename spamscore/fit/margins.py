@@ -24,7 +24,10 @@ SCALING = Scaling(floor=10.0, shared=0.3, power=0.62)
 # Nine spams in ten have more header weight than the first value, and one ham in a hundred. Typical
 # ham has less text than the first size, and 8 KB of prose has more than the second.
 _PADDING = Padding(
-    header_weight=[1.5, 3.0], text_size=[150.0, 300.0], text_origins=list(OF_ADDED_TEXT)
+    header_weight=[1.5, 3.0],
+    text_size=[150.0, 300.0],
+    pitch_share=0.2,
+    text_origins=list(OF_ADDED_TEXT),
 )
 _TYPICAL_SIZE = 200
 # Keeps margins the same for a typical message, whatever the scaling's power.

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from spamscore.fit.calibration import HeldOut, calibrate, hold_out
-from spamscore.fit.examples import Examples
+from spamscore.fit.examples import Examples, Filing
 from spamscore.fit.fitted import Fitted
 from spamscore.fit.guessing import em_log_odds
 from spamscore.fit.inputs import Origins
@@ -117,7 +117,7 @@ def with_unlabelled(fitted: Fitted, lessons: Examples, messages: Presence, metho
         curve = curve._replace(slope=_SLOPE_DISCOUNT * curve.slope)
         fitted = replace(
             margins.in_bits(curve),
-            spam_threshold=spam_threshold(helped, curve, spam_share=lessons.spam_share),
+            spam_threshold=spam_threshold(helped, curve, lessons, Filing.assumed(lessons.is_spam)),
             chances_wrong=fitted.chances_wrong,
         )
         summary = (

@@ -42,10 +42,11 @@ class Scaling(TypedDict):
 
 
 class Padding(TypedDict):
-    """The limit on long innocent text sets in between the two values of each list."""
+    """The limit on long innocent text, which sets in over two ranges."""
 
     header_weight: list[float]
     text_size: list[float]
+    pitch_share: float  # of the text's bits for spam, which count whatever else it holds
     text_origins: list[str]  # besides the body; all other words count as headers
 
 

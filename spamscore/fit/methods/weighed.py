@@ -25,13 +25,7 @@ def fit_filed(lessons: Presence, filing: Filing) -> Fitted:
     examples = margins.examples
     held_out = typical_held_out(examples, filing.is_typical, margins.left_out)
     curve = calibrate(held_out, examples.spam_share)
-    spam, _ = examples.rows_by_class()
-    threshold = spam_threshold(
-        held_out,
-        curve,
-        spam_share=examples.spam_share,
-        doubted_share=float((~filing.is_spam[spam]).sum() / max(len(spam), 1)),
-    )
+    threshold = spam_threshold(held_out, curve, examples, filing)
     return replace(margins.in_bits(curve), spam_threshold=threshold, chances_wrong=chances_wrong)
 
 
