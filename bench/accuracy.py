@@ -1,6 +1,7 @@
 """Replay each corpus in delivery order through spamscore and bogofilter, and compare them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from bench.corpus import LARGE, Corpus, Message
 from bench.filters import Program, Score
@@ -9,7 +10,14 @@ from bench.runner import measure_all, parse_options, write_json
 from bench.tables import number, percent, print_table
 
 FIRST_LESSONS = 20  # Of each class.
+EARLY_MESSAGES = 500  # The first that are scored.
 Results = dict[str, dict[str, Figures]]  # By corpus, then by program.
+
+
+@dataclass(frozen=True)
+class Replay:
+    whole: Figures
+    early: Figures
 
 
 def first_lessons(corpus: Corpus) -> int:
@@ -22,7 +30,7 @@ def first_lessons(corpus: Corpus) -> int:
     raise ValueError(f"{corpus.name} has nothing to score after {FIRST_LESSONS} of each class")
 
 
-def replay(corpus: Corpus, program: Program) -> Figures:
+def replay(corpus: Corpus, program: Program) -> Replay:
     """Score each batch before learning it, as a user who retrains now and then would."""
     start = learned = first_lessons(corpus)
     batch: Sequence[Message] = corpus.messages[:start]
@@ -33,7 +41,11 @@ def replay(corpus: Corpus, program: Program) -> Figures:
             batch = corpus.messages[learned : learned + max(25, min(500, learned // 8))]
             scores += mail_filter.score(batch)
             learned += len(batch)
-    return measure([message.spam for message in corpus.messages[start:]], scores)
+    is_spam = [message.spam for message in corpus.messages[start:]]
+    return Replay(
+        whole=measure(is_spam, scores),
+        early=measure(is_spam[:EARLY_MESSAGES], scores[:EARLY_MESSAGES]),
+    )
 
 
 def print_roc(results: Results, programs: list[str], title: str, summary: bool) -> None:
@@ -67,6 +79,18 @@ def print_verdicts(results: Results, programs: list[str], title: str, summary: b
     print_table(f"At default thresholds{title}", head, rows)
 
 
+def print_near_misses(results: Results, programs: list[str]) -> None:
+    shares = {
+        name: [*(row[p].spam_called_ham for p in programs), *(row[p].ham_unsure for p in programs)]
+        for name, row in results.items()
+    }
+    shares["mean"] = [mean(column) for column in zip(*shares.values(), strict=True)]
+    head = ["corpus", *(f"spam called ham: {p}" for p in programs)]
+    head += [f"ham unsure: {p}" for p in programs]
+    rows = [[name, *map(percent, row)] for name, row in shares.items()]
+    print_table("The other wrong verdicts, %", head, rows)
+
+
 def print_calibration(results: Results, programs: list[str], title: str) -> None:
     head = ["corpus", *(f"spam among those given 99%+: {p}" for p in programs)]
     head += [f"calibration error: {p}" for p in programs]
@@ -83,16 +107,22 @@ def print_calibration(results: Results, programs: list[str], title: str) -> None
 
 def main() -> None:
     options = parse_options(__doc__)
-    results = measure_all(
+    replays = measure_all(
         options.corpora, lambda corpus: {p.name: replay(corpus, p) for p in options.programs}
     )
     programs = [program.name for program in options.programs]
+    results = {name: {p: row[p].whole for p in programs} for name, row in replays.items()}
+    early = {name: {p: row[p].early for p in programs} for name, row in replays.items()}
     for large, title in ((True, ""), (False, f" (corpora under {LARGE:,} messages)")):
         if group := {c.name: results[c.name] for c in options.corpora if c.large == large}:
             print_roc(group, programs, title, summary=large)
             print_verdicts(group, programs, title, summary=large)
             print_calibration(group, programs, title)
-    write_json(results, options.json)
+    print_near_misses(results, programs)
+    title = f" (the first {EARLY_MESSAGES} messages scored)"
+    print_verdicts(early, programs, title, summary=True)
+    print_calibration(early, programs, title)
+    write_json(replays, options.json)
 
 
 if __name__ == "__main__":

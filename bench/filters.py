@@ -22,7 +22,11 @@ class FilterError(Exception):
 class Score:
     bits: float
     probability: float
-    junked: bool
+    verdict: str
+
+    @property
+    def junked(self) -> bool:
+        return self.verdict == "spam"
 
 
 @dataclass(frozen=True)
@@ -90,13 +94,15 @@ class Spamscore(Filter):
         for row in map(json.loads, filter(None, output.split("\n"))):
             if row.get("bits") is None:
                 raise FilterError(f"{self.command} gave no score: {row}")
-            score = Score(row["bits"], row["probability"], row["verdict"] == "spam")
+            score = Score(row["bits"], row["probability"], row["verdict"])
             found.append((row["path"], score))
         return found
 
 
 class Bogofilter(Filter):
-    SPAM_CUTOFF = 0.99  # Its default, as `bogofilter -C -Q` shows; -TT prints no verdict.
+    # Its defaults, as `bogofilter -C -Q` shows; -TT prints no verdict.
+    SPAM_CUTOFF = 0.99
+    HAM_CUTOFF = 0.45
 
     def learn_maildir(self, spam: Path, ham: Path) -> None:
         for option, maildir in (("-s", spam), ("-n", ham)):
@@ -113,7 +119,10 @@ class Bogofilter(Filter):
         for line in output.splitlines():
             path, spamicity = line.rsplit(maxsplit=1)
             p = float(spamicity)
-            found.append((path, Score(_bits(p), p, p >= self.SPAM_CUTOFF)))
+            verdict = (
+                "spam" if p >= self.SPAM_CUTOFF else "ham" if p <= self.HAM_CUTOFF else "unsure"
+            )
+            found.append((path, Score(_bits(p), p, verdict)))
         return found
 
 

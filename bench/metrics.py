@@ -18,6 +18,8 @@ class Figures:
     roc_error: float
     ham_junked: int
     spam_junked: int
+    ham_unsure: float
+    spam_called_ham: float
     ham_below_zero: float
     spam_above_zero: float
     confident: int
@@ -40,6 +42,8 @@ def measure(is_spam: Sequence[bool], scores: Sequence[Score]) -> Figures:
         roc_error=roc_error([s.bits for s in spam], [s.bits for s in ham]),
         ham_junked=sum(s.junked for s in ham),
         spam_junked=sum(s.junked for s in spam),
+        ham_unsure=share(sum(s.verdict == "unsure" for s in ham), len(ham)),
+        spam_called_ham=share(sum(s.verdict == "ham" for s in spam), len(spam)),
         ham_below_zero=share(sum(s.bits < 0 for s in ham), len(ham)),
         spam_above_zero=share(sum(s.bits > 0 for s in spam), len(spam)),
         confident=len(confident),

@@ -4,11 +4,22 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 
 from bench.corpus import Corpus, Message, by_class
-from bench.disguises import append_text, list_posts, ordinary_words, through_list
+from bench.disguises import (
+    PADDING_BYTES,
+    append_text,
+    attach_text,
+    list_posts,
+    ordinary_words,
+    padding_from,
+    plain_texts,
+    prepend_text,
+    through_list,
+)
 from bench.filters import Program
 from bench.metrics import Figures, mean, measure, ratio, share
 from bench.runner import measure_all, parse_options, write_json
@@ -18,6 +29,7 @@ MAX_LESSONS, MAX_SCORED = 6000, 3000  # Keeps a huge corpus from taking all the 
 MANY, FEW = 2000, 40
 WRONG_SHARE, DRAWS = 0.02, 3
 PADDING = 200
+TEXT_PADDINGS = {"before it": prepend_text, "after it": append_text, "attached": attach_text}
 KEPT_SHARE = 0.3  # Of the spam, which lies read in the inbox.
 KEPT = [f"spam kept {draw + 1}" for draw in range(DRAWS)]
 WRONG = [f"wrong labels {draw + 1}" for draw in range(DRAWS)]
@@ -82,6 +94,13 @@ def disguised(spam: list[Message], ham: list[Message], scratch: Path) -> dict[st
         )
     if posts := list_posts(map(_read, ham)):
         found["list"] = rewritten("list", lambda text: through_list(text, random.choice(posts)))
+    if texts := plain_texts(map(_read, ham)):
+
+        def padded(add: Callable[[str, str], str], text: str) -> str:
+            return add(text, padding_from(texts, random))
+
+        for place, add in TEXT_PADDINGS.items():
+            found[place] = rewritten(place, partial(padded, add))
     return found
 
 
@@ -166,8 +185,9 @@ def print_disguise(scenario: str, title: str, results: Results) -> None:
         pair = outcomes["clean"].figures, outcomes[scenario].figures
         junked = [percent(share(figures.spam_junked, figures.spam)) for figures in pair]
         above = [percent(figures.spam_above_zero) for figures in pair]
-        rows.append([*names, f"{pair[0].spam:,}", *junked, *above])
-    head = ["corpus", "program", "spam", "junked, %: as sent", "disguised"]
+        times = number(ratio(pair[1].spam_junked, pair[0].spam_junked), 2)
+        rows.append([*names, f"{pair[0].spam:,}", *junked, times, *above])
+    head = ["corpus", "program", "spam", "junked, %: as sent", "disguised", "times as sent"]
     print_table(title, [*head, "over 0 bits, %: as sent", "disguised"], rows)
 
 
@@ -181,6 +201,8 @@ def main() -> None:
     print_wrong_labels(results)
     print_kept_spam(results)
     print_disguise("padded", f"Spam padded with {PADDING} ordinary ham words", results)
+    for place in TEXT_PADDINGS:
+        print_disguise(place, f"Spam with {PADDING_BYTES // 1024} KB of ham text {place}", results)
     print_disguise("list", "Spam sent through a mailing list that the user reads", results)
     write_json(results, options.json)
 

@@ -33,7 +33,7 @@ def fit_with_doubt(lessons: Presence, filing: Filing, origins: Origins) -> Doubt
     if rarer < FEWEST_OF_A_CLASS:
         return Doubting(margins, chances)
     for _ in range(_MOST_REFITS):
-        chances, before = chances_wrong(margins.left_out, filing), chances
+        chances, before = chances_wrong(margins.left_out(), filing), chances
         if np.abs(chances - before)[filing.is_counted].sum() <= _LEAST_CHANGE * rarer:
             break
         margins = fit_margins(weighed_examples(lessons, filing, chances), origins)

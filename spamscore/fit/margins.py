@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,19 +22,20 @@ from spamscore.words.origins import OF_ADDED_TEXT
 # A power over a half keeps a long message from being surer than a short one. The floor keeps a
 # few words from being blown up, and the less is shared, the less padding dilutes other budgets.
 SCALING = Scaling(floor=10.0, shared=0.3, power=0.62)
-# Nine spams in ten have more header weight than the first value, and one ham in a hundred. Typical
-# ham has less text than the first size, and 8 KB of prose has more than the second.
-_PADDING = Padding(
-    header_weight=[1.5, 3.0],
-    text_size=[150.0, 300.0],
-    pitch_share=0.2,
-    text_origins=list(OF_ADDED_TEXT),
-)
+# The padding limit sets in over these ranges. Lower ones junk long ham from unfamiliar senders.
+_HEADER_WEIGHT_BY_MEDIAN_SPAM = (0.3, 0.65)
+_LEAST_HEADER_WEIGHT = (1.5, 3.5)  # for a model whose headers say little
+_TEXT_SIZE = (150.0, 300.0)  # typical ham is below the first, and 8 KB of prose above the second
 _TYPICAL_SIZE = 200
 # Keeps margins the same for a typical message, whatever the scaling's power.
 _GAIN = _TYPICAL_SIZE ** (SCALING["power"] - 0.5)
 _LESSONS_FOR_TYPICAL_SCALE = 500  # plenty for a median
 _GROUPS = 2 * BUDGETS  # each budget's words from the text, then each one's from the headers
+
+
+class _MessageSums(NamedTuple):
+    whole: Sums
+    headers: Sums
 
 
 @dataclass(frozen=True)
@@ -56,16 +58,36 @@ class Margins:
 
     def of(self, messages: Presence) -> Floats:
         ids = messages.ids
+        groups = _groups_of(self.budgets, self.counts.origins.is_header)
         return self._margins(
-            messages, inputs=self.inputs[ids], trust=self.trust[ids], groups=self._groups[ids]
+            _sums_of(messages, inputs=self.inputs[ids], trust=self.trust[ids], groups=groups[ids])
+        )
+
+    def left_out(self) -> Floats:
+        """Nearly the margin that each example would get from a fit without it."""
+        return self._margins(self._left_out_sums)
+
+    def _margins(self, sums: _MessageSums) -> Floats:
+        limit = padding_limit(SCALING, self._padding(), whole=sums.whole, headers=sums.headers)
+        margins: Floats = self.fit.bias + sums.whole.bits(SCALING) + limit
+        return margins
+
+    def _padding(self, slope: float = 1.0) -> Padding:
+        """For weights that have been multiplied by `slope`."""
+        spam, _ = self.examples.rows_by_class()
+        median = np.median(np.sum(self._left_out_sums.headers.weights, axis=0)[spam])
+        weights = np.maximum(
+            _LEAST_HEADER_WEIGHT, np.multiply(_HEADER_WEIGHT_BY_MEDIAN_SPAM, median)
+        )
+        return Padding(
+            header_weight=np.round(slope * weights, 3).tolist(),
+            text_size=list(_TEXT_SIZE),
+            text_origins=list(OF_ADDED_TEXT),
         )
 
     @cached_property
-    def left_out(self) -> Floats:
-        """Nearly the margin that each example would get from a fit without it.
-
-        Its own part is taken out of its words' counts and trust, which costs far less than folds.
-        """
+    def _left_out_sums(self) -> _MessageSums:
+        """Each one's part is taken out of its words' counts and trust: far cheaper than folds."""
         examples, counts = self.examples, self.counts
         messages = examples.messages
         trust = self.fit.unclipped[messages.ids]
@@ -77,37 +99,12 @@ class Margins:
         table[np.rint(examples.weights) == 0] = unchanged
         places = messages.ids + np.repeat(table * len(messages.words), messages.lengths)
         groups = _groups_of(counts.origins.budgets(tables), counts.origins.is_header)
-        return self._margins(
+        return _sums_of(
             messages,
             inputs=tables.ravel()[places],
             trust=np.maximum(trust, 0, out=trust),
             groups=groups.ravel()[places],
         )
-
-    @property
-    def _groups(self) -> Ints:
-        return _groups_of(self.budgets, self.counts.origins.is_header)
-
-    def _margins(
-        self, messages: Presence, *, inputs: Floats, trust: Floats, groups: Ints
-    ) -> Floats:
-        """The arrays have a value for each word of each message."""
-        cells = np.repeat(_GROUPS * np.arange(len(messages)), messages.lengths)
-        cells += groups
-
-        def by_group(values: Floats) -> Floats:
-            sums = np.bincount(cells, values, _GROUPS * len(messages)).astype(np.float64)
-            return sums.reshape(-1, _GROUPS).T
-
-        weights, sizes = _GAIN * by_group(inputs * trust), by_group(inputs**2)
-        text, header = slice(BUDGETS), slice(BUDGETS, _GROUPS)
-        headers = Sums(weights=list(weights[header]), sizes=list(sizes[header]))
-        whole = Sums(
-            weights=list(weights[text] + weights[header]), sizes=list(sizes[text] + sizes[header])
-        )
-        limit = padding_limit(SCALING, _PADDING, whole=whole, headers=headers)
-        margins: Floats = self.fit.bias + whole.bits(SCALING) + limit
-        return margins
 
     @property
     def typical_scale(self) -> float:
@@ -120,7 +117,6 @@ class Margins:
         counts = self.counts
         is_seen = counts.spam + counts.ham > 0
         inputs = self.inputs[is_seen]
-        header_weight = [round(curve.slope * weight, 3) for weight in _PADDING["header_weight"]]
         return Fitted(
             words=list(compress(self.examples.messages.words, is_seen.tolist())),
             spam=counts.spam[is_seen],
@@ -132,7 +128,7 @@ class Margins:
             budgets=self.budgets[is_seen],
             extras={
                 "scaling": SCALING,
-                "padding": _PADDING | {"header_weight": header_weight},
+                "padding": self._padding(curve.slope),
                 "typical_scale": round(self.typical_scale, 5),
             },
         )
@@ -155,6 +151,25 @@ def fit_margins(examples: Examples, origins: Origins) -> Margins:
 
 def _groups_of(budgets: Ints, is_header: Bools) -> Ints:
     return budgets + BUDGETS * is_header
+
+
+def _sums_of(messages: Presence, *, inputs: Floats, trust: Floats, groups: Ints) -> _MessageSums:
+    """The arrays have a value for each word of each message."""
+    cells = np.repeat(_GROUPS * np.arange(len(messages)), messages.lengths)
+    cells += groups
+
+    def by_group(values: Floats) -> Floats:
+        sums = np.bincount(cells, values, _GROUPS * len(messages)).astype(np.float64)
+        return sums.reshape(-1, _GROUPS).T
+
+    weights, sizes = _GAIN * by_group(inputs * trust), by_group(inputs**2)
+    text, header = slice(BUDGETS), slice(BUDGETS, _GROUPS)
+    return _MessageSums(
+        whole=Sums(
+            weights=list(weights[text] + weights[header]), sizes=list(sizes[text] + sizes[header])
+        ),
+        headers=Sums(weights=list(weights[header]), sizes=list(sizes[header])),
+    )
 
 
 def _scaled(messages: Presence, inputs: Floats, budgets: Ints) -> Floats:

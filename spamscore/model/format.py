@@ -46,7 +46,6 @@ class Padding(TypedDict):
 
     header_weight: list[float]
     text_size: list[float]
-    pitch_share: float  # of the text's bits for spam, which count whatever else it holds
     text_origins: list[str]  # besides the body; all other words count as headers
 
 

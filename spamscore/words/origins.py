@@ -5,7 +5,9 @@ from __future__ import annotations
 BODY = ""
 HIDDEN = "hidden"  # text that a reader cannot see
 # Besides the body, these come with whatever text or file a sender chooses to add.
-OF_ADDED_TEXT = ("attachment", "capitals", "mark", "opening", "path", "url", "url-shown")
+OF_ADDED_TEXT = (
+    *("attachment", "capitals", "damage", "mark", "opening", "path", "subject", "url", "url-shown"),
+)
 
 _CONTENT = frozenset(
     {

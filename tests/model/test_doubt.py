@@ -126,7 +126,7 @@ def test_a_left_out_margin_is_close_to_that_of_a_fit_without_the_lesson():
             for n in some
         ]
     )
-    error = np.abs(margins.left_out[some] - exact).mean()
+    error = np.abs(margins.left_out()[some] - exact).mean()
     assert error < np.abs(margins.of(WORDS.take(some)) - exact).mean() / 2
 
 

@@ -23,7 +23,7 @@ def fit(lessons: Presence, is_spam: Bools) -> Fitted:
 def fit_filed(lessons: Presence, filing: Filing) -> Fitted:
     margins, chances_wrong = doubting(lessons, filing)
     examples = margins.examples
-    held_out = typical_held_out(examples, filing.is_typical, margins.left_out)
+    held_out = typical_held_out(examples, filing.is_typical, margins.left_out())
     curve = calibrate(held_out, examples.spam_share)
     threshold = spam_threshold(held_out, curve, examples, filing)
     return replace(margins.in_bits(curve), spam_threshold=threshold, chances_wrong=chances_wrong)
