@@ -23,7 +23,7 @@ from spamscore.words.origins import OF_ADDED_TEXT
 # few words from being blown up, and the less is shared, the less padding dilutes other budgets.
 SCALING = Scaling(floor=10.0, shared=0.3, power=0.62)
 # The padding limit sets in over these ranges. Lower ones junk long ham from unfamiliar senders.
-_HEADER_WEIGHT_BY_MEDIAN_SPAM = (0.3, 0.65)
+_HEADER_WEIGHT_BY_MEDIAN_SPAM = (0.4, 0.65)
 _LEAST_HEADER_WEIGHT = (1.5, 3.5)  # for a model whose headers say little
 _TEXT_SIZE = (150.0, 300.0)  # typical ham is below the first, and 8 KB of prose above the second
 _TYPICAL_SIZE = 200
