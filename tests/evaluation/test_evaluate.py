@@ -1,16 +1,19 @@
 import json
 import os
+import re
 import shutil
 import stat
 import subprocess
 
+import numpy as np
 import pytest
 from support import SAMPLE, Spamscore, account, made_up, maildir, program
 
 from spamscore import Classifier, train
 from spamscore.config.settings import Config
 from spamscore.evaluation.corpus_list import from_corpus_list
-from spamscore.evaluation.trials import replay_trials, run_trials
+from spamscore.evaluation.result import replay_of
+from spamscore.evaluation.trials import Outcome, replay_trials, run_trials
 from spamscore.fit import from_lessons
 from spamscore.fit.methods import METHODS
 from spamscore.lessons.lesson import Basis, Label, Lesson, Step
@@ -120,6 +123,13 @@ def test_no_message_is_scored_by_its_own_lesson(fresh, tmp_path):
     assert 0.3 < found["roc_error"]["share"] < 0.7
 
 
+def test_each_step_is_judged_by_its_own_thresholds():
+    steps = [Outcome(np.array([6.0, -9.0]), {"spam": spam, "ham": 0}) for spam in (8, 5, 5)]
+    replay = replay_of("weighed", steps, is_spam=np.array([True, False] * 23))
+    assert (replay.spam_unsure.count, replay.spam_unsure.of) == (1, 3)
+    assert replay.thresholds["spam"] == 5
+
+
 def test_the_configured_thresholds_decide(trained):
     trained.configure("[thresholds]\nspam = -500\nham = -600\n")
     found = trained.json("evaluate")
@@ -149,7 +159,7 @@ def test_the_text_fits_80_columns_and_mail_cannot_steer_it(fresh, tmp_path, misf
     lines = text.splitlines()
     assert f"    {misfiled}" in lines
     assert max(len(line) for line in lines if str(tmp_path) not in line) <= 80
-    assert "spam from +7 bits" in text
+    assert re.search(r"spam from \+[\d.]+ bits", text)
     assert "<script>alert(1)" in text
     assert "\x1b" not in text
 

@@ -15,7 +15,7 @@ def test_the_running_tally_ends_at_the_score(trained):
     score = trained.bits(UNSEEN_SPAM)
     assert float(rows[-1][1]) == pytest.approx(score, abs=0.006)
     assert sum(float(bits) for bits, _ in rows) == pytest.approx(score, abs=0.1)
-    assert "spam from +7.0" in text
+    assert f"spam from {trained.json('status')['thresholds']['spam']:+.1f}" in text
     assert "\x1b" not in text
 
 

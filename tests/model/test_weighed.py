@@ -49,11 +49,19 @@ def test_the_documented_formula_gives_the_score_from_model_json(trained):
 
 def test_the_tally_scores_as_the_fit_did():
     words, is_spam = noisy_mail(0, 100, 100)
+    # Headers that tell the class, and ham with enough words of its own to pad a spam with.
+    for number, (message, spam) in enumerate(zip(words, is_spam, strict=True)):
+        message += [f"from:{spam}{(number + step) % 40}" for step in range(20)]
+        message += [] if spam else [f"own{number}-{step}" for step in range(5)]
     mail = Presence.of(words)
     margins = fit_margins(Examples.in_full(mail, is_spam), Origins.of(mail.words))
     model = margins.in_bits(Curve(slope=9, shift=1)).model("weighed", is_spam)
-    found = [Tally(model, message).bits for message in words]
-    assert found == pytest.approx(9 * margins.of(mail) + 1, abs=0.01)
+    padding = [word for word in mail.words if word.startswith("own")]
+    padded = [[*words[is_spam.argmax()], *padding[:length]] for length in range(0, 500, 25)]
+    tallies = [Tally(model, message) for message in words + padded]
+    assert any(tally.other for tally in tallies)
+    expected = 9 * margins.of(mail.extended(padded)) + 1
+    assert [tally.bits for tally in tallies] == pytest.approx(expected, abs=0.01)
 
 
 def test_calibration_recovers_a_known_curve():
