@@ -46,7 +46,7 @@ def spam_threshold(held_out: HeldOut, curve: Curve, examples: Examples, filing: 
     affordable = min(hard_spam, _SAFEST_BITS)
     spam, _ = examples.rows_by_class()
     filed_as_ham = float(np.mean(~filing.is_spam[spam]))
-    return round(max(drawn, floor, affordable) + _BITS_FOR_DOUBT * filed_as_ham, 1)
+    return round(max(max(drawn, floor) + _BITS_FOR_DOUBT * filed_as_ham, affordable), 1)
 
 
 def _floor(*, ham: float, spam_share: float) -> float:

@@ -19,7 +19,8 @@ def words(kind, count, *, among, seed):
 
 
 def text_of(label, number):
-    own = words(label, 30, among={"ham": 1200, "spam": 200}[label], seed=number)
+    count = 3 if number % 10 == 0 else 30  # as in real mail, some of it says little
+    own = words(label, count, among={"ham": 1200, "spam": 200}[label], seed=number)
     return f"{own} {words('either', 10, among=50, seed=(label, number))}"
 
 
