@@ -25,7 +25,7 @@ _HAM_FOR_HALFWAY = 20  # fewer junks more in the first week, of both classes
 _SPAM_TO_SPARE = 0.05
 _SAFEST_BITS = 11.0
 # Doubt takes some hard ham for spam along with the misfiled, and then its like scores higher.
-_BITS_FOR_DOUBT = 4.0  # times the share of the spam that was filed as ham
+_BITS_FOR_DOUBT = 5.0  # times the share of the spam that was filed as ham
 
 
 def spam_threshold(held_out: HeldOut, curve: Curve, examples: Examples, filing: Filing) -> float:
