@@ -6,7 +6,7 @@ CORPORA ?= corpora/public
 
 .PHONY: demo test lint corpus bench bench-accuracy bench-speed bench-server bench-scale
 .PHONY: bench-ageing bench-unlabelled bench-habits
-.PHONY: fuzz picture
+.PHONY: floor fuzz picture
 
 demo: $(READY)
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export SPAMSCORE_HOME="$$home" && \
@@ -28,6 +28,9 @@ $(READY): pyproject.toml
 
 corpus: $(READY)
 	$(BIN)/python -m bench.fetch_corpus
+
+floor: corpus
+	$(BIN)/python -m bench.floor
 
 # Benchmarks time an installed copy, as users run it.
 INSTALLED := build/installed
