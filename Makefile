@@ -36,7 +36,8 @@ floor: corpus
 INSTALLED := build/installed
 .PHONY: $(INSTALLED)
 $(INSTALLED): $(READY)
-	test -d $@ || { $(PYTHON) -m venv $@ && $@/bin/pip install --quiet .; }
+	test -d $@ || $(PYTHON) -m venv $@
+	$@/bin/pip install --quiet .
 	$@/bin/pip install --quiet --no-deps --force-reinstall .
 
 MEASURE = $(CORPORA) --command $(INSTALLED)/bin/spamscore
