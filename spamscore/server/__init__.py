@@ -1,1 +1,1 @@
-"""Processes and sockets, for a whole site. docs/site.md is its manual."""
+"""Processes and sockets, for a whole site. docs/server.md is its manual."""
