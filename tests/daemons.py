@@ -33,25 +33,32 @@ def read_all(connection):
         return stream.read()
 
 
+def connect(address):
+    if address.startswith("/"):
+        connection = socket.socket(socket.AF_UNIX)
+        connection.settimeout(PATIENCE)
+        connection.connect(address)
+        return connection
+    host, port = address.split(":")
+    return socket.create_connection((host, port), PATIENCE)
+
+
 class Server:
     def __init__(self, process, log):
         self.process, self._log = process, log
         eventually(lambda: "listening on" in self.log or process.poll() is not None)
         assert process.poll() is None, self.log
-        self.address = re.search(r"listening on (.*) with", self.log)[1]
+        places = re.search(
+            r"listening on (?:(?!milter )(\S+) )?(?:and )?(?:milter (\S+))?", self.log
+        )
+        self.address, self.milter = places.groups()
 
     @property
     def log(self):
         return self._log.read_text()
 
     def connect(self):
-        if self.address.startswith("/"):
-            connection = socket.socket(socket.AF_UNIX)
-            connection.settimeout(PATIENCE)
-            connection.connect(self.address)
-            return connection
-        host, port = self.address.split(":")
-        return socket.create_connection((host, port), PATIENCE)
+        return connect(self.address)
 
     def ask(self, data):
         connection = self.connect()

@@ -14,9 +14,15 @@ _COUNT = click.IntRange(min=1)
 
 
 @click.command("serve", context_settings={"show_default": True})
-@click.option("--socket", metavar="PATH", help=f"Listen here, not on {SOCKET_NAME} in the home.")
-@click.option("--socket-group", metavar="GROUP", help="Let this group use the socket too.")
-@click.option("--listen", metavar="[HOST:]PORT", help="Listen on TCP; HOST is 127.0.0.1 if absent.")
+@click.option("--milter", metavar="PATH|[HOST:]PORT", help="Be Postfix's milter here.")
+@click.option(
+    "--reject-from", type=float, metavar="BITS", help="As a milter, refuse spam with this score."
+)
+@click.option("--socket", metavar="PATH", help=f"Be spamd here, not on the home's {SOCKET_NAME}.")
+@click.option("--socket-group", metavar="GROUP", help="Let this group use the sockets too.")
+@click.option(
+    "--listen", metavar="[HOST:]PORT", help="Be spamd on TCP; HOST is 127.0.0.1 if absent."
+)
 @click.option("--allow", multiple=True, metavar="NETWORK", help="Admit this beside loopback.")
 @click.option("--users", metavar="DIR", help="Give each user a home in this folder.")
 @click.option("--allow-tell", is_flag=True, help="Let clients teach, as with spamc -L.")
@@ -27,7 +33,7 @@ _COUNT = click.IntRange(min=1)
     type=_COUNT,
     default=_DEFAULTS.max_size,
     metavar="BYTES",
-    help="Refuse a larger message.",
+    help="Score no larger message.",
 )
 @click.option(
     "--max-connections",
@@ -41,11 +47,11 @@ _COUNT = click.IntRange(min=1)
     type=click.FloatRange(min=0, min_open=True),
     default=_DEFAULTS.timeout,
     metavar="SECONDS",
-    help="Drop a client that is silent this long.",
+    help="Drop a client that stalls this long within a message.",
 )
 @home_option
 def command(home: Home, **settings: Any) -> None:
-    """Answer spamc, Exim and milters over the spamd protocol.
+    """Score mail for a mail server: as a milter, as spamd, or both.
 
     It takes up each new model by itself, logs to standard error, and on SIGTERM finishes the
     requests under way. `spamscore recipe spamc|exim|postfix|systemd` prints the wiring.

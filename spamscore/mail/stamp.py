@@ -41,6 +41,11 @@ def unscored_stamp(reason: str) -> list[str]:
     return [f"{VERDICT}: unsure; reason={plain(reason)}", f"{EVIDENCE}: none"]
 
 
+def stamp_fields(lines: list[str]) -> list[tuple[str, str]]:
+    """The name and the folded value of each header in a stamp, for a server that adds them."""
+    return re.findall(r"(?m)^(\S+): (.*(?:\n .*)*)", "\n".join(lines))
+
+
 def plain(text: str) -> str:
     """Text from mail as ASCII that is safe in a header."""
     # Without "=" no encoded word can form, and without "," and ";" no false row or field.

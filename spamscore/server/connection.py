@@ -14,6 +14,8 @@ from spamscore.server.settings import ServerSettings
 _CHUNK_BYTES = 65536
 _SLOWEST_BYTES_A_SECOND = 4096  # a dial-up line's pace, which any real client beats
 _STALLED_SECONDS = 1  # a mail server has the whole message before it connects, and never pauses
+# A mail server is silent for as long as its SMTP client takes. This is libmilter's own limit.
+_IDLE_SECONDS = 2 * 3600
 _HELD_BYTES = 256 * MIB  # four messages of the largest size
 
 
@@ -28,15 +30,18 @@ class Connection:
         self.began = time.monotonic()
         self.deadline = self.began + timeout
         self.received = bytearray()
+        self.kept_bytes = 0  # of mail that was taken out of `received`, and is still in memory
+        self.may_idle = False  # whether it may stay silent far past its deadline
+        self._has_read = False
         self._unsent = memoryview(b"")
         self._socket = client
         self._timeout = timeout
         self._wake: asyncio.Event | None = None  # present while it waits on the client
-        self._is_evicted = False
+        self._evicted_because = ""
 
     @property
     def held_bytes(self) -> int:
-        return len(self.received) + len(self._unsent)
+        return len(self.received) + self.kept_bytes + len(self._unsent)
 
     @property
     def is_waiting_on_client(self) -> bool:
@@ -45,11 +50,14 @@ class Connection:
     async def receive(self) -> bool:
         """Add the next bytes to `received`. Returns False once the client has finished."""
         # The first bytes usually come with the connection. Later reads give others their turn.
-        data = None if self.received else self._read_now()
+        data = None if self._has_read else self._read_now()
         while data is None:
             await self._until_readable()
             data = self._read_now()
+        self._has_read = True
         self.received += data
+        if self.may_idle:
+            self.deadline = time.monotonic() + self._timeout
         self._earn_time(len(data))
         return bool(data)
 
@@ -79,9 +87,9 @@ class Connection:
             self._socket.send(data)
             self._read_now()
 
-    def evict(self) -> None:
+    def evict(self, reason: str) -> None:
         """End its wait on the client with TooSlow."""
-        self._is_evicted = True
+        self._evicted_because = reason
         if self._wake:
             self._wake.set()
 
@@ -114,15 +122,15 @@ class Connection:
         self._wake = asyncio.Event()
         watch(self._socket.fileno(), self._wake.set)
         try:
-            async with asyncio.timeout_at(self.deadline):
+            async with asyncio.timeout_at(self.deadline + (_IDLE_SECONDS if self.may_idle else 0)):
                 await self._wake.wait()
         except TimeoutError:
             raise TooSlow("timed out waiting for the request") from None
         finally:
             self._wake = None
             unwatch(self._socket.fileno())
-        if self._is_evicted:
-            raise TooSlow("too slow while others are waiting")
+        if self._evicted_because:
+            raise TooSlow(self._evicted_because)
 
 
 class OpenConnections(set[Connection]):
@@ -141,12 +149,23 @@ class OpenConnections(set[Connection]):
         return held > max(_HELD_BYTES, 2 * self._settings.max_size)
 
     def make_room(self) -> bool:
-        """Drop the client that is furthest behind, so that stalled ones cannot fill the server."""
-        waiting = [connection for connection in self if connection.is_waiting_on_client]
-        slowest = min(waiting, key=lambda connection: connection.deadline, default=None)
-        stalled_before = time.monotonic() + self._settings.timeout - _STALLED_SECONDS
-        if slowest is None or slowest.deadline > stalled_before:
+        """Drop the client that is furthest behind, so that stalled ones cannot fill the server.
+
+        One that has a right to be idle goes only if there is no other.
+        """
+        stalled = self._stalled()
+        if not stalled:
             return False
-        slowest.evict()
+        slowest = min(stalled, key=lambda connection: (connection.may_idle, connection.deadline))
+        slowest.evict("too slow while others are waiting")
         self.remove(slowest)
         return True
+
+    def drop_the_idle(self, reason: str) -> None:
+        for connection in self:
+            if connection.may_idle and connection.is_waiting_on_client:
+                connection.evict(reason)
+
+    def _stalled(self) -> list[Connection]:
+        latest = time.monotonic() + self._settings.timeout - _STALLED_SECONDS
+        return [each for each in self if each.is_waiting_on_client and each.deadline <= latest]

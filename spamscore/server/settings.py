@@ -20,3 +20,9 @@ class ServerSettings(NamedTuple):
     max_size: int = MESSAGE_BYTES
     max_connections: int = 256  # for each worker
     timeout: float = 30.0
+    milter: str | None = None  # a path or HOST:PORT
+    reject_from: float | None = None  # bits; by default the milter accepts everything
+
+    @property
+    def has_spamd(self) -> bool:
+        return bool(self.socket or self.listen or not self.milter)

@@ -9,42 +9,64 @@ from collections.abc import Callable
 
 from spamscore.server.connection import Connection, OpenConnections
 from spamscore.server.homes import Homes
-from spamscore.server.listener import BACKLOG, Listener
+from spamscore.server.listener import BACKLOG, Listener, Listeners
 from spamscore.server.log import log
+from spamscore.server.milter.service import MilterService
 from spamscore.server.refusal import Refusal
+from spamscore.server.scorers import Scorers
 from spamscore.server.settings import ServerSettings
 from spamscore.server.spamd.service import SpamdService
 
 TICK_SECONDS = 0.2  # between looks at whether to stop: prompt to a person, and free when idle
 
+Service = SpamdService | MilterService
+
 
 class Worker:
-    def __init__(self, listener: Listener, homes: Homes, settings: ServerSettings) -> None:
-        self._listener = listener
+    def __init__(self, listeners: Listeners, homes: Homes, settings: ServerSettings) -> None:
         self._timeout = settings.timeout
         self._connections = OpenConnections(settings)
-        self._spamd = SpamdService(homes, settings, self._connections)
         self._tasks: set[asyncio.Task[None]] = set()
+        self._services: dict[Listener, Service] = {}
+        shared = (homes, settings, self._connections, Scorers())
+        if listeners.spamd:
+            self._services[listeners.spamd] = SpamdService(*shared)
+        if listeners.milter:
+            self._services[listeners.milter] = MilterService(*shared)
 
-    async def run(self, is_stopping: Callable[[], bool]) -> None:
-        """Serve until told to stop, then finish with every client that has connected."""
+    async def run(
+        self, *, is_replaced: Callable[[], bool], is_stopping: Callable[[], bool]
+    ) -> None:
+        """Serve until one of these is true, then finish with every client that has connected.
+
+        A mail server does not reconnect within an SMTP session, so a replaced worker sees its
+        sessions out. A server that stops cannot wait minutes for them.
+        """
         loop = asyncio.get_running_loop()
         # Not `start_server`: it takes every waiting client at once, and leaves other workers idle.
-        loop.add_reader(self._listener.socket, self._accept)
-        while not is_stopping():
+        for listener in self._services:
+            loop.add_reader(listener.socket, self._accept, listener)
+        while not (is_replaced() or is_stopping()):
             await asyncio.sleep(TICK_SECONDS)
-        loop.remove_reader(self._listener.socket)
+        for listener in self._services:
+            loop.remove_reader(listener.socket)
+            await self._accept_the_waiting(listener)
+            listener.socket.close()
+        while self._tasks:
+            await asyncio.wait(self._tasks, timeout=TICK_SECONDS)
+            if is_stopping():
+                self._connections.drop_the_idle("the server is stopping")
+
+    async def _accept_the_waiting(self, listener: Listener) -> None:
         for _ in range(BACKLOG):
-            if self._connections.is_full or not self._accept():
+            if self._connections.is_full or not self._accept(listener):
                 break
             await asyncio.sleep(0)  # most are answered at once, which makes room for the next
-        self._listener.socket.close()
-        await asyncio.gather(*self._tasks)
 
-    def _accept(self) -> bool:
+    def _accept(self, listener: Listener) -> bool:
         """Take one client. Returns whether there was one."""
         try:
-            client, address = self._listener.socket.accept()
+            client, address = listener.socket.accept()
         except (BlockingIOError, ConnectionError):  # another worker took it, or it left
             return False
         except OSError as error:
@@ -54,22 +76,22 @@ class Worker:
         is_tcp = isinstance(address, tuple)
         peer = address[0] if is_tcp else "local"
         connection = Connection(client, peer=peer, timeout=self._timeout)
-        if is_tcp and not self._listener.admits(peer):
-            self._turn_away(connection, Refusal("this address is not allowed", os.EX_NOPERM))
+        service = self._services[listener]
+        if is_tcp and not listener.admits(peer):
+            refusal = Refusal("this address is not allowed", os.EX_NOPERM)
         elif self._connections.is_full and not self._connections.make_room():
-            self._turn_away(connection, Refusal("too many connections: retry", os.EX_TEMPFAIL))
+            refusal = Refusal("too many connections: retry", os.EX_TEMPFAIL)
         else:
             self._connections.add(connection)
-            self._tasks.add(asyncio.create_task(self._serve(connection)))
+            self._tasks.add(asyncio.create_task(self._serve(connection, service)))
+            return True
+        service.turn_away(connection, refusal)
+        connection.close()
         return True
 
-    def _turn_away(self, connection: Connection, refusal: Refusal) -> None:
-        self._spamd.turn_away(connection, refusal)
-        connection.close()
-
-    async def _serve(self, connection: Connection) -> None:
+    async def _serve(self, connection: Connection, service: Service) -> None:
         try:
-            await self._spamd.serve(connection)
+            await service.serve(connection)
         finally:
             connection.close()
             self._connections.discard(connection)

@@ -11,7 +11,6 @@ import pytest
 from daemons import eventually, read_all, request, serving
 from support import UNSEEN_HAM, UNSEEN_SPAM, Spamscore
 
-from spamscore.home import Home
 from spamscore.server.listener import Listener
 from spamscore.server.settings import ServerSettings
 
@@ -121,9 +120,9 @@ def test_tcp_is_on_loopback_unless_told_otherwise(site):
         server.spamc(UNSEEN_SPAM, "-c", code=1)
 
 
-def test_only_loopback_and_the_allowed_networks_are_admitted(site):
-
-    listener = Listener(Home(site.home), ServerSettings(listen="0", allow=["192.0.2.0/24"]))
+def test_only_loopback_and_the_allowed_networks_are_admitted():
+    settings = ServerSettings(allow=["192.0.2.0/24"])
+    listener = Listener("0", settings, option="--listen", is_tcp=True)
     listener.close()
     hosts = ["127.0.0.1", "::1", "192.0.2.9", "192.0.3.9", "2001:db8::1"]
     assert [host for host in hosts if listener.admits(host)] == hosts[:3]

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from spamscore.server.answer import Answer
 from spamscore.server.refusal import Refusal
 
 WITHOUT_MESSAGE = ("PING", "SKIP")
@@ -28,11 +29,6 @@ class Request(NamedTuple):
     headers: dict[str, str]  # by lower-case name
     start: int  # where the message lies in the bytes received
     end: int
-
-
-class Answer(NamedTuple):
-    reply: bytes
-    outcome: str  # for the log
 
 
 def parse_head(data: bytearray, max_size: int) -> Request | None:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from spamscore.mail.stamp import plain, stamped
 from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier
-from spamscore.server.spamd.protocol import Answer, Request, reply
+from spamscore.server.answer import Answer, outcome_of
+from spamscore.server.spamd.protocol import Request, reply
 from spamscore.show.balance_rows import SHOWN_WORDS
 from spamscore.show.plain_balance import plain_balance
 
@@ -59,8 +60,7 @@ def score_answer(
         lines = plain_balance(tally) if tally else [judgement.stamp[0].partition(": ")[2]]
         body = "".join(f"{line}\n" for line in lines).encode()
     header = f"Spam: {score.is_spam} ; {score.bits:.1f} / {score.threshold:.1f}"
-    outcome = f"{score.verdict} bits={tally.bits:+.1f}" if tally else "unsure unscored"
-    return Answer(reply=reply(request, headers=[header], body=body), outcome=outcome)
+    return Answer(reply=reply(request, headers=[header], body=body), outcome=outcome_of(tally))
 
 
 def _milter_headers(score: Score) -> list[str]:

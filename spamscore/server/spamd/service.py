@@ -6,17 +6,19 @@ import asyncio
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from spamscore.mail.limits import MIB
+from spamscore.server.answer import Answer
 from spamscore.server.connection import Connection, OpenConnections, TooSlow
 from spamscore.server.homes import Homes
-from spamscore.server.log import log
+from spamscore.server.log import log, one_word
 from spamscore.server.refusal import Refusal
+from spamscore.server.scorers import Scorers
 from spamscore.server.settings import ServerSettings
 from spamscore.server.spamd.protocol import (
     PONG,
     WITHOUT_MESSAGE,
-    Answer,
     Request,
     message_of,
     parse_head,
@@ -25,19 +27,17 @@ from spamscore.server.spamd.protocol import (
 from spamscore.server.spamd.scoring import score_answer
 from spamscore.server.spamd.tell import tell_answer
 
-# A larger message would hold up the loop for tens of milliseconds, so it is scored on a thread.
-_QUICK_BYTES = 200_000
-_SCORING_THREADS = 2  # so that one slow message holds up no other; they share one core
 _LEARNING_THREADS = 4  # each waits on a whole `train` process, so this bounds memory
-_LOGGED_USER_CHARACTERS = 64
 
 
 class SpamdService:
-    def __init__(self, homes: Homes, settings: ServerSettings, open_now: OpenConnections) -> None:
+    def __init__(
+        self, homes: Homes, settings: ServerSettings, open_now: OpenConnections, scorers: Scorers
+    ) -> None:
         self._homes = homes
         self._settings = settings
         self._connections = open_now
-        self._scorers = ThreadPoolExecutor(_SCORING_THREADS)
+        self._scorers = scorers
         self._learners = ThreadPoolExecutor(_LEARNING_THREADS)
         self._waiting_lessons = 0
 
@@ -84,19 +84,18 @@ class SpamdService:
 
     async def _answer_in_turn(self, request: Request, received: bytearray) -> Answer:
         """Quick work is done at once, and the rest on threads beside the loop."""
-        on_thread = asyncio.get_running_loop().run_in_executor
+        work = partial(self._answer, request, received)
         if request.verb == "TELL" and self._settings.allow_tell:
             # Lessons may wait long for a refit, so half the connections are kept for scoring.
             if 2 * self._waiting_lessons >= self._settings.max_connections:
                 raise Refusal("too many lessons at once: retry", os.EX_TEMPFAIL)
             self._waiting_lessons += 1
             try:
-                return await on_thread(self._learners, self._answer, request, received)
+                return await asyncio.get_running_loop().run_in_executor(self._learners, work)
             finally:
                 self._waiting_lessons -= 1
-        if request.end > _QUICK_BYTES or "compress" in request.headers:
-            return await on_thread(self._scorers, self._answer, request, received)
-        return self._answer(request, received)
+        size = None if "compress" in request.headers else request.end
+        return await self._scorers.run(work, size=size)
 
     def _answer(self, request: Request, received: bytearray) -> Answer:
         """Never raises."""
@@ -120,7 +119,7 @@ class SpamdService:
 def _log(connection: Connection, request: Request | None, outcome: str) -> None:
     about = "-"
     if request:
-        user = request.headers.get("user", "-")[:_LOGGED_USER_CHARACTERS].replace(" ", "_")
+        user = one_word(request.headers.get("user", ""))
         about = f"{request.verb} user={user} bytes={request.end - request.start}"
     milliseconds = 1000 * (time.monotonic() - connection.began)
     log(f"{connection.peer} {about} ms={milliseconds:.1f} {outcome}")
