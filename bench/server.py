@@ -1,4 +1,4 @@
-"""`spamscore serve`: a delivery beside bogofilter's, messages a second, and a soak. Linux only."""
+"""`spamscore serve`: a delivery beside bogofilter's, each protocol's pace, a soak. Linux only."""
 
 import argparse
 import os
@@ -19,6 +19,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench import milter_load
 from bench.corpus import Corpus, Message, find, write_maildir
 from bench.filters import Bogofilter, Filter, FilterError, Program, Spamscore
 from bench.spamd_load import PATIENCE_SECONDS, process_request, replies
@@ -26,6 +27,8 @@ from bench.tables import print_table
 from spamscore import Classifier
 
 CONNECTIONS = 32
+STALLED_PEERS = 200
+MESSAGES_FOR_EACH_MALFORMED = 20
 RETRAINED_ON = 20  # messages, learned and forgotten by turns
 SETTLING_SECONDS = 4  # for the last model's workers to replace the others
 
@@ -36,6 +39,7 @@ Row = list[str]
 class Server:
     pid: int
     socket: str
+    milter: str
     log: Path
     requests: list[bytes]
 
@@ -46,9 +50,17 @@ class Server:
         """Of all its processes, shared pages counted once, after each message has gone twice."""
         for _ in self.ask(2 * len(self.requests)):
             pass
-        children = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()
-        maps = "".join(Path(f"/proc/{p}/smaps_rollup").read_text() for p in [self.pid, *children])
+        maps = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in self._pids())
         return sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", maps))) / 1024
+
+    def cpu_seconds(self) -> float:
+        """Of all its processes so far."""
+        clocks = [Path(f"/proc/{pid}/schedstat").read_text().split()[0] for pid in self._pids()]
+        return sum(map(int, clocks)) / 1e9
+
+    def _pids(self) -> list[int]:
+        children = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()
+        return [self.pid, *map(int, children)]
 
     def kill_a_worker(self) -> None:
         """The one that answered last."""
@@ -58,17 +70,17 @@ class Server:
 
 @contextmanager
 def serving(spamscore: Filter, scratch: Path, mail: Sequence[bytes]) -> Iterator[Server]:
-    socket, log = str(scratch / "socket"), scratch / "log"
+    socket, milter, log = str(scratch / "socket"), str(scratch / "milter"), scratch / "log"
     with log.open("ab") as stderr:
         arguments = [spamscore.command, "serve", "--home", str(spamscore.home), "--socket", socket]
-        process = subprocess.Popen(arguments, stderr=stderr)
+        process = subprocess.Popen([*arguments, "--milter", milter], stderr=stderr)
     try:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while b"listening on" not in log.read_bytes():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise FilterError(f"the server did not start: {log.read_text()}")
             time.sleep(0.05)
-        yield Server(process.pid, socket, log, list(map(process_request, mail)))
+        yield Server(process.pid, socket, milter, log, list(map(process_request, mail)))
     finally:
         process.terminate()
         with suppress(subprocess.TimeoutExpired):
@@ -104,6 +116,37 @@ def throughput(server: Server, count: int) -> list[Row]:
         [f"Failed, of those {count:,}", str(count - answered)],
         ["Memory before and after them: MB", f"{before:.0f}, {server.warm_megabytes():.0f}"],
     ]
+
+
+def milter_throughput(server: Server, mail: Sequence[bytes], count: int) -> list[Row]:
+    """Alone, then among peers that stall, and others that keep sending what is no milter's."""
+    sessions = list(map(milter_load.session, mail))
+
+    def timed(name: str, *, with_malformed: bool) -> list[Row]:
+        results: list[milter_load.Result] = []
+        start, cpu, own_cpu = time.perf_counter(), server.cpu_seconds(), time.process_time()
+        for result in milter_load.results(server.milter, sessions, count, CONNECTIONS):
+            results.append(result)
+            number, since = divmod(len(results), MESSAGES_FOR_EACH_MALFORMED)
+            if with_malformed and not since:
+                milter_load.send_malformed(server.milter, number)
+        seconds = time.perf_counter() - start
+        cpu, own_cpu = server.cpu_seconds() - cpu, time.process_time() - own_cpu
+        scored = sum(result.is_scored for result in results)
+        centiles = statistics.quantiles([1000 * result.seconds for result in results], n=100)
+        return [
+            [f"{name}: messages a second", f"{scored / seconds:,.0f}"],
+            [f"{name}: unscored, of {count:,}", str(count - scored)],
+            [f"{name}: median and 99th centile ms", f"{centiles[49]:.1f}, {centiles[98]:.1f}"],
+            [
+                f"{name}: CPU µs a message, server and client",
+                f"{1e6 * cpu / count:.0f}, {1e6 * own_cpu / count:.0f}",
+            ],
+        ]
+
+    alone = timed("Milter", with_malformed=False)
+    with milter_load.stalled_peers(server.milter, sessions[0], STALLED_PEERS):
+        return [*alone, *timed("Milter among bad peers", with_malformed=True)]
 
 
 def soak(
@@ -169,6 +212,7 @@ def measure(corpus: Corpus, command: str, most: int, count: int) -> list[Row]:
                 ["Lessons", f"{len(learned):,}"],
                 ["Mean message: bytes", f"{statistics.mean(map(len, mail)):,.0f}"],
                 *throughput(server, count),
+                *milter_throughput(server, mail, count // 4),  # over before the stalled time out
                 *deliveries(server, bogofilter, unseen[:most]),
                 *soak(server, spamscore, mail, Path(scratch, "batch"), count),
             ]
@@ -181,7 +225,7 @@ def main() -> None:
     add("--only", default="spamassassin", metavar="NAME", help="the corpus (%(default)s)")
     add("--command", metavar="PATH", default=str(Path(sys.executable).with_name("spamscore")))
     add("--messages", type=int, default=2_000, help="different ones to send (%(default)s)")
-    add("--requests", type=int, default=100_000, help="in each of two runs (%(default)s)")
+    add("--requests", type=int, default=100_000, help="in each of two spamd runs (%(default)s)")
     given = parser.parse_args()
     for program in (given.command, "spamc", "bogofilter"):
         if shutil.which(program) is None:

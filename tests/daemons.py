@@ -80,12 +80,14 @@ class Server:
 
 
 @contextmanager
-def serving(command, *options):
+def serving(command, *options, with_milter=False):
     """On a socket with a short path, unless the options name another place."""
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
         log = Path(scratch, "log")
-        if not {"--listen", "--socket"} & set(options):
+        if not {"--listen", "--socket", "--milter"} & set(options):
             options += ("--socket", f"{scratch}/socket")
+        if with_milter:
+            options += ("--milter", f"{scratch}/milter")
         with log.open("ab") as stderr:
             process = subprocess.Popen(command.argv("serve", *options), stderr=stderr)
         try:

@@ -27,6 +27,7 @@ class Connection:
     def __init__(self, client: socket.socket, *, peer: str, timeout: float) -> None:
         client.setblocking(False)
         self.peer = peer
+        self.is_tcp = client.family != socket.AF_UNIX
         self.began = time.monotonic()
         self.deadline = self.began + timeout
         self.received = bytearray()

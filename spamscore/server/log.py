@@ -6,6 +6,7 @@ import os
 import time
 from contextlib import suppress
 
+from spamscore.model.tally import Tally
 from spamscore.show.text import printable
 
 _WORD_CHARACTERS = 64
@@ -21,3 +22,9 @@ def log(text: str) -> None:
 def one_word(text: str) -> str:
     """A client's text, such as a user's name, as one field of a line."""
     return text[:_WORD_CHARACTERS].replace(" ", "_") or "-"
+
+
+def outcome_of(tally: Tally | None) -> str:
+    if tally is None or tally.reason:
+        return "unsure unscored"
+    return f"{tally.verdict} bits={tally.bits:+.1f}"

@@ -73,11 +73,10 @@ class Worker:
             log(f"cannot accept: {error.strerror}; lower --max-connections")
             time.sleep(TICK_SECONDS)
             return False
-        is_tcp = isinstance(address, tuple)
-        peer = address[0] if is_tcp else "local"
+        peer = address[0] if isinstance(address, tuple) else "local"
         connection = Connection(client, peer=peer, timeout=self._timeout)
         service = self._services[listener]
-        if is_tcp and not listener.admits(peer):
+        if connection.is_tcp and not listener.admits(peer):
             refusal = Refusal("this address is not allowed", os.EX_NOPERM)
         elif self._connections.is_full and not self._connections.make_room():
             refusal = Refusal("too many connections: retry", os.EX_TEMPFAIL)

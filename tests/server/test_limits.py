@@ -26,6 +26,7 @@ MALFORMED = {
     "longer than": CHECK + b"more",
     "over 100000 bytes: see": request("CHECK", b"x" * 2_000_000),
     "over 100000 bytes": request("CHECK", zlib.compress(bytes(50_000_000)), "Compress: zlib"),
+    "is over 100000": b"CHECK SPAMC/1.4\r\n\r\n" + b"x" * 100_001,
     "not zlib": request("CHECK", b"plain", "Compress: zlib"),
     "one whole zlib": request("CHECK", zlib.compress(UNSEEN_HAM)[:-9], "Compress: zlib"),
 }
@@ -129,8 +130,10 @@ def test_only_loopback_and_the_allowed_networks_are_admitted():
 
 
 def test_a_group_can_be_given_the_socket(site):
-    with serving(site, "--socket-group", grp.getgrgid(os.getgid()).gr_name) as server:
-        assert stat.S_IMODE(os.stat(server.address).st_mode) == 0o660
+    group = grp.getgrgid(os.getgid()).gr_name
+    with serving(site, "--socket-group", group, with_milter=True) as server:
+        for path in (server.address, server.milter):
+            assert stat.S_IMODE(os.stat(path).st_mode) == 0o660
 
 
 @pytest.mark.parametrize(
@@ -143,12 +146,25 @@ def test_a_group_can_be_given_the_socket(site):
         ("--allow 192.0.2.0/24", "--listen"),
         ("--socket s --socket-group no-such-group", "no group"),
         ("--socket missing/s", "cannot listen"),
+        ("--milter 192.0.2.1:0", "--allow NETWORK"),
+        ("--milter localhost:milter", "--milter takes HOST:PORT"),
+        ("--milter inet:127.0.0.1:0", "without main.cf's inet:"),
+        ("--milter missing/m", "another --milter"),
+        ("--milter s --socket s", "a server is listening"),
+        ("--milter m --allow 192.0.2.0/24", "--allow is for TCP"),
+        ("--milter 0 --socket-group mail", "--socket-group is for a socket"),
+        ("--milter m --milter-headers", "is for spamd's clients"),
+        ("--milter m --allow-tell", "is for spamd's clients"),
+        ("--reject-from 20", "give --milter"),
+        ("--milter m --reject-from 1", "not called spam"),
+        ("--milter m --reject-from nan", "a number of bits"),
         ("--users missing", "no folder"),
     ],
 )
 def test_options_that_cannot_work_get_one_line(site, tmp_path, options, advice):
     (line,) = site.run("serve", *options.split(), code=1, cwd=tmp_path).stderr.splitlines()
     assert advice in line.decode()
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_neither_a_live_socket_nor_a_file_is_replaced(site, server, tmp_path):

@@ -44,6 +44,13 @@ def test_spamc_delivers_what_classify_would(server, site, name):
     assert reply.split(b"\r\n\r\n", 1)[1] == expected
 
 
+def test_without_a_length_the_message_ends_with_the_input_as_from_haraka(server):
+    for raw in (MESSAGES["crlf"], LARGE):
+        reply = server.ask(b"HEADERS SPAMC/1.4\r\nUser: default\r\n\r\n" + raw)
+        assert reply == server.ask(request("HEADERS", raw))
+        assert b"X-Spamscore-Verdict: ham; bits=" in reply
+
+
 def test_headers_leaves_the_body_out(server):
     body = server.ask(request("HEADERS", UNSEEN_SPAM)).split(b"\r\n\r\n", 1)[1]
     assert body == server.spamc(UNSEEN_SPAM).split(b"\n\n")[0] + b"\n\n"

@@ -1,15 +1,31 @@
-"""The reply to a whole message: its new headers, or a refusal."""
+"""What becomes of a whole message: its stamp, or a refusal."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from spamscore.mail.stamp import stamp_fields, unscored_stamp
 from spamscore.score.classifier import Classifier
-from spamscore.server.answer import Answer, outcome_of
 from spamscore.server.homes import Homes
+from spamscore.server.log import outcome_of
 from spamscore.server.milter.delivered import as_delivered
 from spamscore.server.milter.protocol import CONTINUE, delete_all, insert_on_top, smtp_reply
 from spamscore.server.milter.rejection import REJECTION, has_learned_enough, is_sure_spam
 from spamscore.server.milter.transaction import SmtpClient, Transaction
+
+
+class Decision(NamedTuple):
+    stamp: list[str]
+    outcome: str  # for the log
+    is_refused: bool = False
+
+    def reply(self, transaction: Transaction, *, keeps_space: bool) -> bytes:
+        if self.is_refused:
+            return smtp_reply(REJECTION)
+        space = " " if keeps_space else ""
+        old = [delete_all(name, count=count) for name, count in transaction.old_stamps.items()]
+        new = [insert_on_top(name, space + value) for name, value in stamp_fields(self.stamp)]
+        return b"".join([*old, *reversed(new), CONTINUE])
 
 
 def user_of(transaction: Transaction) -> str:
@@ -22,26 +38,25 @@ def user_of(transaction: Transaction) -> str:
 
 def decide(
     client: SmtpClient, transaction: Transaction, homes: Homes, *, reject_from: float | None
-) -> Answer:
+) -> Decision:
     """Never raises: any fault of ours accepts the message."""
     if transaction.is_authenticated:  # it may be on its way out, where a stamp has no place
-        return Answer(reply=_accepted(transaction, stamp=[]), outcome="authenticated")
+        return Decision(stamp=[], outcome="authenticated")
     if transaction.unscored_because:
-        return _unscored(transaction, transaction.unscored_because)
+        return _unscored(transaction.unscored_because)
     try:
         raw = as_delivered(client, transaction)
-        judgement = homes.classifier(user_of(transaction)).judge(raw)
-        outcome = outcome_of(judgement.tally)
+        tally, stamp = homes.classifier(user_of(transaction)).judge(raw)
         if (
             reject_from is not None
             and not transaction.is_for_postmaster
-            and is_sure_spam(judgement.tally, from_bits=reject_from)
+            and is_sure_spam(tally, from_bits=reject_from)
             and _site_agrees(raw, homes.classifier(""), from_bits=reject_from)
         ):
-            return Answer(reply=smtp_reply(REJECTION), outcome=f"{outcome} rejected")
-        return Answer(reply=_accepted(transaction, stamp=judgement.stamp), outcome=outcome)
+            return Decision(stamp=[], outcome=f"{outcome_of(tally)} refused", is_refused=True)
+        return Decision(stamp=stamp, outcome=outcome_of(tally))
     except Exception as error:  # its text might quote the mail
-        return _unscored(transaction, f"failed with {type(error).__name__}")
+        return _unscored(f"failed with {type(error).__name__}")
 
 
 def _site_agrees(raw: bytes, site: Classifier, *, from_bits: float) -> bool:
@@ -49,12 +64,5 @@ def _site_agrees(raw: bytes, site: Classifier, *, from_bits: float) -> bool:
     return has_learned_enough(site) and is_sure_spam(site.judge(raw).tally, from_bits=from_bits)
 
 
-def _unscored(transaction: Transaction, reason: str) -> Answer:
-    reply = _accepted(transaction, stamp=unscored_stamp(reason))
-    return Answer(reply=reply, outcome=f"{outcome_of(None)}: {reason}")
-
-
-def _accepted(transaction: Transaction, *, stamp: list[str]) -> bytes:
-    deletions = [delete_all(name, count=count) for name, count in transaction.old_stamps.items()]
-    insertions = [insert_on_top(name, value) for name, value in reversed(stamp_fields(stamp))]
-    return b"".join([*deletions, *insertions, CONTINUE])
+def _unscored(reason: str) -> Decision:
+    return Decision(stamp=unscored_stamp(reason), outcome=f"{outcome_of(None)}: {reason}")

@@ -34,7 +34,7 @@ _EDIT_HEADERS = 0x01 | 0x10  # SMFIF_ADDHDRS and SMFIF_CHGHDRS
 _CHOOSE_MACROS = 0x100  # SMFIF_SETSYMLIST
 # These stages' macros decide who is scored and by what, so they are not left to main.cf.
 _MACROS_BY_STAGE = {2: b"{auth_authen}", 3: b"{rcpt_addr} {rcpt_mailer}"}  # MAIL and RCPT
-_NOT_SENT = 0x40 | 0x100 | 0x200  # SMFIP_NOEOH, SMFIP_NOUNKNOWN and SMFIP_NODATA
+_NOT_SENT = {END_OF_HEADERS: 0x40, UNKNOWN: 0x100, DATA: 0x200}  # SMFIP_NO*
 # SMFIP_NR_*. With all of them, a message costs one round trip.
 _NO_REPLY = {
     HEADER: 0x80,
@@ -47,7 +47,11 @@ _NO_REPLY = {
     END_OF_HEADERS: 0x40000,
     BODY: 0x80000,
 }
+_LEADING_SPACE = 0x100000  # SMFIP_HDR_LEADSPC
 _PACKET_BYTES = MIB  # the most that libmilter can be built to take
+# Of one name. Postfix rereads the headers for each deletion, and its cleanup process panics at
+# 10,000 backward jumps in a queue file: one for each deletion, times the earlier milters' edits.
+_MOST_DELETIONS = 500
 _NUMBER = struct.Struct("!I")
 _OPTIONS = struct.Struct("!III")  # version, actions, steps
 
@@ -55,6 +59,8 @@ _OPTIONS = struct.Struct("!III")  # version, actions, steps
 class Agreement(NamedTuple):
     reply: bytes
     awaited: frozenset[int]  # the commands after which the server waits for CONTINUE
+    # Whether values go with the space after the colon, both ways. If not, the server sees to it.
+    keeps_space: bool
 
 
 def take_packets(received: bytearray) -> Iterator[tuple[int, bytes]]:
@@ -72,12 +78,8 @@ def take_packets(received: bytearray) -> Iterator[tuple[int, bytes]]:
     del received[:start]
 
 
-def negotiate(offer: bytes) -> Agreement:
-    """Ask for nothing that was not offered.
-
-    SMFIP_HDR_LEADSPC is left off: the space after a colon is no part of any word, and without
-    that flag the server writes it in our headers.
-    """
+def negotiate(offer: bytes, *, is_tcp: bool) -> Agreement:
+    """Ask for nothing that was not offered."""
     if len(offer) < _OPTIONS.size:
         raise Refusal("the options are cut short")
     version, actions, steps = _OPTIONS.unpack_from(offer)
@@ -87,13 +89,18 @@ def negotiate(offer: bytes) -> Agreement:
         raise Refusal("the mail server does not let us add and delete headers")
     version = min(version, _NEWEST_VERSION)
     actions &= _EDIT_HEADERS | (_CHOOSE_MACROS if version == _NEWEST_VERSION else 0)
-    steps &= _NOT_SENT | sum(_NO_REPLY.values())
+    steps &= sum(_NOT_SENT.values()) | sum(_NO_REPLY.values()) | _LEADING_SPACE
+    if is_tcp:
+        # Without a reply here, Nagle's algorithm holds the message back for our delayed ACK: 40 ms.
+        steps &= ~(_NOT_SENT[DATA] | _NO_REPLY[DATA])
     data = _OPTIONS.pack(version, actions, steps)
     if actions & _CHOOSE_MACROS:
         for stage, names in _MACROS_BY_STAGE.items():
             data += _NUMBER.pack(stage) + names + b"\0"
     awaited = frozenset(command for command, flag in _NO_REPLY.items() if not steps & flag)
-    return Agreement(reply=_packet(b"O", data), awaited=awaited)
+    return Agreement(
+        reply=_packet(b"O", data), awaited=awaited, keeps_space=bool(steps & _LEADING_SPACE)
+    )
 
 
 def texts_in(data: bytes) -> list[str]:
@@ -118,9 +125,10 @@ def insert_on_top(name: str, value: str) -> bytes:
 
 
 def delete_all(name: str, *, count: int) -> bytes:
-    """The last goes first, because Postfix renumbers those that are left and Sendmail does not."""
+    """The last goes first, because Postfix renumbers those that are left."""
     emptied = f"{name}\0\0".encode("ascii")
-    return b"".join(_packet(b"m", _NUMBER.pack(index) + emptied) for index in range(count, 0, -1))
+    indexes = range(min(count, _MOST_DELETIONS), 0, -1)
+    return b"".join(_packet(b"m", _NUMBER.pack(index) + emptied) for index in indexes)
 
 
 def smtp_reply(line: str) -> bytes:

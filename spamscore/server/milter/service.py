@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from functools import partial
 
@@ -28,7 +29,7 @@ class MilterService:
         self._scorers = scorers
 
     async def serve(self, connection: Connection) -> None:
-        session = Session()
+        session = Session(is_tcp=connection.is_tcp)
         try:
             while await connection.receive():
                 if not await self._follow(connection, session):
@@ -46,18 +47,16 @@ class MilterService:
 
     async def _follow(self, connection: Connection, session: Session) -> bool:
         """Act on the packets that have come. Returns whether the session goes on."""
-        replies = bytearray()
+        connection.may_idle = False  # a reply must be read promptly
         for command, data in take_packets(connection.received):
             if command == END_OF_MESSAGE:
-                replies += await self._answer(connection, session, last_chunk=data)
+                await connection.send(await self._answer(connection, session, last_chunk=data))
+                await asyncio.sleep(0)  # or a peer that sent many at once would hold the loop
             elif command == QUIT:
                 return False
-            else:
-                replies += session.follow(command, data)
+            elif reply := session.follow(command, data):
+                await connection.send(reply)
         self._apply_limits(connection, session.transaction)
-        connection.may_idle = False
-        if replies:
-            await connection.send(bytes(replies))
         connection.may_idle = session.is_between_messages
         return True
 
@@ -77,10 +76,11 @@ class MilterService:
         work = partial(
             decide, session.client, transaction, self._homes, reject_from=self._settings.reject_from
         )
-        answer = await self._scorers.run(work, size=transaction.size)
+        decision = await self._scorers.run(work, size=transaction.size)
         user = user_of(transaction) if self._settings.users else ""
         log(
             f"{connection.peer} MILTER id={one_word(transaction.queue_id)} user={one_word(user)}"
-            f" bytes={transaction.size} ms={1000 * (time.monotonic() - began):.1f} {answer.outcome}"
+            f" bytes={transaction.size} ms={1000 * (time.monotonic() - began):.1f}"
+            f" {decision.outcome}"
         )
-        return answer.reply
+        return decision.reply(transaction, keeps_space=session.keeps_space)

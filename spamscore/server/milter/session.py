@@ -12,10 +12,12 @@ _ADDRESS_START = 3  # after the family and the port
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, *, is_tcp: bool) -> None:
+        self._is_tcp = is_tcp
         self.client = SmtpClient()
         self.transaction = Transaction()
         self.is_negotiated = False
+        self.keeps_space = False
         self._awaited: frozenset[int] = frozenset()
         self._macros = b""  # the latest, behind the letter of the command that they belong to
 
@@ -26,14 +28,15 @@ class Session:
 
     def follow(self, command: int, data: bytes) -> bytes:
         """Take in any command but the end of a message or of the session. Returns the reply."""
-        if not self.is_negotiated or command == protocol.NEGOTIATE:
+        if not self.is_negotiated:
             return self._negotiate(command, data)
         match command:  # the commonest first
             case protocol.MACROS:
                 self._macros = data
             case protocol.HEADER:
                 name, _, value = data.partition(b"\0")
-                self.transaction.add_header(name, value.removesuffix(b"\0"))
+                value = value.removesuffix(b"\0")
+                self.transaction.add_header(name, value if self.keeps_space else b" " + value)
             case protocol.BODY:
                 self.transaction.add_body(data)
             case protocol.ABORT:
@@ -52,7 +55,7 @@ class Session:
             case protocol.DATA | protocol.END_OF_HEADERS | protocol.UNKNOWN:
                 pass
             case _:
-                raise Refusal("unknown milter command")
+                raise Refusal("unexpected milter command")
         return protocol.CONTINUE if command in self._awaited else b""
 
     def end_message(self, last_chunk: bytes) -> Transaction:
@@ -66,8 +69,9 @@ class Session:
     def _negotiate(self, command: int, offer: bytes) -> bytes:
         if command != protocol.NEGOTIATE:
             raise _not_negotiated()
-        agreement = protocol.negotiate(offer)
-        self.is_negotiated, self._awaited = True, agreement.awaited
+        agreement = protocol.negotiate(offer, is_tcp=self._is_tcp)
+        self.is_negotiated = True
+        self._awaited, self.keeps_space = agreement.awaited, agreement.keeps_space
         return agreement.reply
 
     def _take_macros(self, command: int) -> dict[str, str]:

@@ -50,10 +50,11 @@ class Transaction:
         self.is_for_postmaster |= recipient.address.lower().partition("@")[0] == "postmaster"
 
     def add_header(self, name: bytes, value: bytes) -> None:
+        """The `value` is all that follows the colon."""
         if ours := _OUR_NAMES.get(name.rstrip().lower()):
             self.old_stamps[ours] += 1
         else:
-            self._add(b"%b: %b\n" % (name, value))
+            self._add(b"%b:%b\n" % (name, value))
 
     def add_body(self, chunk: bytes) -> None:
         if not self.has_body:

@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from spamscore.server.answer import Answer
 from spamscore.server.refusal import Refusal
 
 WITHOUT_MESSAGE = ("PING", "SKIP")
@@ -28,7 +27,12 @@ class Request(NamedTuple):
     version: tuple[int, int]
     headers: dict[str, str]  # by lower-case name
     start: int  # where the message lies in the bytes received
-    end: int
+    end: int | None  # None until the client stops sending, if it gave no length
+
+
+class Answer(NamedTuple):
+    reply: bytes
+    outcome: str  # for the log
 
 
 def parse_head(data: bytearray, max_size: int) -> Request | None:
@@ -49,17 +53,22 @@ def parse_head(data: bytearray, max_size: int) -> Request | None:
             raise Refusal(f"the request's headers are over {_HEAD_BYTES} bytes")
         return None
     headers = _headers(data[first.end() : empty.start()].decode(errors="replace"))
-    length = headers.get("content-length", "")
+    length, start = _length(headers, max_size), empty.end()
+    if headers.get("compress", "zlib") != "zlib":
+        raise Refusal("the only compression is zlib")
+    end = None if length is None else start + length
+    return Request(verb=verb, version=version, headers=headers, start=start, end=end)
+
+
+def _length(headers: dict[str, str], max_size: int) -> int | None:
+    length = headers.get("content-length")
+    if length is None:
+        return None
     if not (length.isascii() and length.isdecimal() and len(length) <= _MOST_LENGTH_DIGITS):
         raise Refusal("Content-length must give the number of bytes")
     if int(length) > max_size:
-        raise _too_large(max_size)
-    if headers.get("compress", "zlib") != "zlib":
-        raise Refusal("the only compression is zlib")
-    start = empty.end()
-    return Request(
-        verb=verb, version=version, headers=headers, start=start, end=start + int(length)
-    )
+        raise too_large(max_size)
+    return int(length)
 
 
 def _headers(text: str) -> dict[str, str]:
@@ -73,7 +82,8 @@ def _headers(text: str) -> dict[str, str]:
 
 
 def message_of(request: Request, data: bytearray, max_size: int) -> bytes:
-    if data[request.end :].strip():  # to answer for a part would cut the mail short
+    # To answer for a part would cut the mail short.
+    if request.end is not None and data[request.end :].strip():
         raise Refusal("the message is longer than Content-length")
     sent = bytes(memoryview(data)[request.start : request.end])
     if "compress" not in request.headers:
@@ -84,13 +94,13 @@ def message_of(request: Request, data: bytearray, max_size: int) -> bytes:
     except zlib.error:
         raise Refusal("the message is not zlib data") from None
     if len(raw) > max_size:
-        raise _too_large(max_size)
+        raise too_large(max_size)
     if not stream.eof or stream.unused_data:
         raise Refusal("the message is not one whole zlib stream")
     return raw
 
 
-def _too_large(max_size: int) -> Refusal:
+def too_large(max_size: int) -> Refusal:
     return Refusal(f"the message is over {max_size} bytes: see --max-size")
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from spamscore.mail.stamp import plain, stamped
 from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier
-from spamscore.server.answer import Answer, outcome_of
-from spamscore.server.spamd.protocol import Request, reply
+from spamscore.server.log import outcome_of
+from spamscore.server.spamd.protocol import Answer, Request, reply
 from spamscore.show.balance_rows import SHOWN_WORDS
 from spamscore.show.plain_balance import plain_balance
 

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from spamscore.mail.limits import MIB
-from spamscore.server.answer import Answer
 from spamscore.server.connection import Connection, OpenConnections, TooSlow
 from spamscore.server.homes import Homes
 from spamscore.server.log import log, one_word
@@ -19,10 +18,12 @@ from spamscore.server.settings import ServerSettings
 from spamscore.server.spamd.protocol import (
     PONG,
     WITHOUT_MESSAGE,
+    Answer,
     Request,
     message_of,
     parse_head,
     refused,
+    too_large,
 )
 from spamscore.server.spamd.scoring import score_answer
 from spamscore.server.spamd.tell import tell_answer
@@ -46,9 +47,8 @@ class SpamdService:
         try:
             while not (request := parse_head(connection.received, self._settings.max_size)):
                 await self._receive(connection)
-            while len(connection.received) < request.end:
-                await self._receive(connection)
-            may_send_more = len(connection.received) > request.end
+            end = await self._receive_message(connection, request)
+            request, may_send_more = request._replace(end=end), len(connection.received) > end
             answer = await self._answer_in_turn(request, connection.received)
         except Refusal as refusal:
             answer, may_send_more = refused(refusal), True
@@ -76,9 +76,24 @@ class SpamdService:
         _log(connection, request, answer.outcome)
         connection.send_without_waiting(answer.reply)
 
+    async def _receive_message(self, connection: Connection, request: Request) -> int:
+        """Returns where it ends. With no length, as from Haraka, it ends with the input."""
+        if request.end is not None:
+            while len(connection.received) < request.end:
+                await self._receive(connection)
+            return request.end
+        while len(connection.received) - request.start <= self._settings.max_size:
+            if not await connection.receive():
+                return len(connection.received)
+            self._check_memory(connection)
+        raise too_large(self._settings.max_size)
+
     async def _receive(self, connection: Connection) -> None:
         if not await connection.receive():
             raise Refusal("the request ended early")
+        self._check_memory(connection)
+
+    def _check_memory(self, connection: Connection) -> None:
         if len(connection.received) > MIB and self._connections.holds_too_much:
             raise Refusal("too many large messages at once: retry", os.EX_TEMPFAIL)
 
@@ -120,6 +135,7 @@ def _log(connection: Connection, request: Request | None, outcome: str) -> None:
     about = "-"
     if request:
         user = one_word(request.headers.get("user", ""))
-        about = f"{request.verb} user={user} bytes={request.end - request.start}"
+        end = len(connection.received) if request.end is None else request.end
+        about = f"{request.verb} user={user} bytes={end - request.start}"
     milliseconds = 1000 * (time.monotonic() - connection.began)
     log(f"{connection.peer} {about} ms={milliseconds:.1f} {outcome}")

@@ -7,10 +7,9 @@ import re
 
 from spamscore.errors import NotStored, SpamscoreError
 from spamscore.home import Home
-from spamscore.server.answer import Answer
 from spamscore.server.learning import forget, learn
 from spamscore.server.refusal import Refusal
-from spamscore.server.spamd.protocol import Request, reply
+from spamscore.server.spamd.protocol import Answer, Request, reply
 
 _ENVELOPE = re.compile(rb"(?:From (?! *:).*\n)?")
 _HEADER = re.compile(rb"[A-Za-z][\w.-]*[ \t]*:")
