@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import re2
 
 from spamscore.config.mistake import Mistake
-from spamscore.mail.authentication import sender_of
+from spamscore.mail.addresses import sender_of
 from spamscore.mail.decode import decode_text, decode_words
 from spamscore.mail.limits import HEADER_VALUE_CHARACTERS
 from spamscore.mail.message import Message

@@ -14,9 +14,8 @@ from spamscore.errors import SpamscoreError
 from spamscore.evaluation.labelled import LabelledMail
 from spamscore.fit.from_lessons import fit_lessons, lessons_in_fit
 from spamscore.lessons.lesson import Lesson
-from spamscore.model.tally import Tally
 from spamscore.parallel import ordered_map
-from spamscore.score.sender import lesson_evidence
+from spamscore.score.sender import lesson_tally
 from spamscore.stats.presence import Floats, Ints
 
 FIRST_OF_A_CLASS = 20
@@ -90,9 +89,7 @@ def _outcome(mail: LabelledMail, config: Config, method: str, trial: Trial) -> O
     presence = mail.presence.take(np.array([rows[each.identity] for each in chosen], np.intp))
     known = {address: sent for address, sent in mail.correspondents.items() if sent < trial.now}
     model = fit_lessons(chosen, presence, method, known, config.mail_servers)
-    tallies = (
-        Tally(model, mail.words(row), lesson_evidence(model, lessons[row])) for row in trial.scored
-    )
+    tallies = (lesson_tally(model, lessons[row], mail.words(row)) for row in trial.scored)
     return Outcome(
         bits=np.array([tally.bits for tally in tallies], np.float64),
         thresholds=config.thresholds_over(model.thresholds),

@@ -5,8 +5,8 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
-from spamscore.mail.authentication import ServerReport
 from spamscore.mail.stamp import scored_verdict
+from spamscore.mail.trace import Trace
 from spamscore.mailboxes.roles import Role
 
 
@@ -78,7 +78,7 @@ class Lesson(NamedTuple):
     sender_address: str = ""
     subject: str = ""
     stamp: str = ""  # the value of our verdict header
-    reports: tuple[ServerReport, ...] = ()
+    trace: Trace = Trace()
 
     @property
     def label(self) -> Label | None:

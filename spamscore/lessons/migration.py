@@ -13,13 +13,16 @@ from typing import NamedTuple
 
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Step
 from spamscore.lessons.rows import Row
-from spamscore.mail.authentication import ServerReport
+from spamscore.mail.authentication import CHECKS, Report, server_name
 from spamscore.mail.identity import identity_from, is_credible
+from spamscore.mail.received import Hop, family_of
 from spamscore.mail.stamp import read_stamp, scored_verdict
+from spamscore.mail.trace import Trace
 from spamscore.mailboxes.roles import Role
 
 # A run that taught this many had more likely met a whole folder than a person's corrections.
 _MANY = 10
+_ANOTHER_DOMAIN = "unknown.invalid"  # for a pass that was known only not to be for From
 
 
 class Format1(NamedTuple):
@@ -38,6 +41,13 @@ class Format1(NamedTuple):
     subject: str
     stamp: str
     sender_facts: str  # JSON: the address in From, and the servers' reports
+
+
+class _Report1(NamedTuple):
+    server: str
+    hops: int  # above it
+    is_receiver: bool  # a server of that domain also wrote a Received line above it
+    results: dict[str, str]  # by check, and whether a pass was "aligned" with From
 
 
 class _Taught(NamedTuple):
@@ -119,5 +129,31 @@ def _lesson(old: Format1, steps: tuple[Step, ...]) -> Lesson:
         sender_address=address,
         subject=old.subject,
         stamp=old.stamp,
-        reports=tuple(map(ServerReport._make, reports)),
+        trace=_trace([_Report1._make(report) for report in reports], address),
+    )
+
+
+def _trace(olds: list[_Report1], sender: str) -> Trace:
+    """Format 1 kept no hops. The first was the server's own where its header lay next to it."""
+    if not olds:
+        return Trace()
+    vouched = {"yes": (sender.rpartition("@")[2],), "no": (_ANOTHER_DOMAIN,), "": ()}
+    reports = tuple(
+        Report(
+            server=server_name(old.server),
+            depth=old.hops,
+            results={check: old.results[check] for check in CHECKS if check in old.results},
+            passed_for=vouched[old.results.get("aligned", "")],
+        )
+        for old in olds
+        if old.results
+    )
+    top = olds[0]
+    is_own = top.hops == 0 or (top.hops == 1 and top.is_receiver)
+    site = family_of(server_name(top.server)) if is_own else ""
+    unknown = Hop(receiver="", networks="")
+    return Trace(
+        hops=(Hop(receiver=site, networks=""), *[unknown] * olds[-1].hops),
+        reports=reports,
+        is_signed=any(each.results.get("dkim") in ("pass", "fail") for each in reports),
     )

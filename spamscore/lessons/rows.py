@@ -12,15 +12,17 @@ from functools import lru_cache
 from typing import Any
 
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Step
-from spamscore.mail.authentication import ServerReport
+from spamscore.mail.authentication import Report
+from spamscore.mail.received import Hop
+from spamscore.mail.trace import Trace
 from spamscore.mailboxes.roles import Role
 
 Row = Sequence[Any]
 COLUMNS = Lesson._fields
 DAMAGE = (ValueError, TypeError, LookupError)  # what a row that is no lesson raises
 
-_STEPS, _PLACES, _DELIVERED_TO, _REPORTS = map(
-    COLUMNS.index, ("steps", "places", "delivered_to", "reports")
+_STEPS, _PLACES, _DELIVERED_TO, _TRACE = map(
+    COLUMNS.index, ("steps", "places", "delivered_to", "trace")
 )
 _REMEMBERED = 4096
 
@@ -30,7 +32,7 @@ def row_of(lesson: Lesson) -> Row:
     row[_STEPS] = _json_of(lesson.steps)
     row[_PLACES] = _json_of(lesson.places)
     row[_DELIVERED_TO] = lesson.delivered_to.value if lesson.delivered_to else None
-    row[_REPORTS] = json.dumps([report._asdict() for report in lesson.reports])
+    row[_TRACE] = json.dumps(lesson.trace)  # as bare lists: few lessons share theirs
     return row
 
 
@@ -38,7 +40,7 @@ def lesson_of(row: Row) -> Lesson:
     values = list(row)
     values[_STEPS] = _steps(row[_STEPS])
     values[_PLACES] = _places(row[_PLACES])
-    values[_REPORTS] = _reports(row[_REPORTS])
+    values[_TRACE] = _trace(row[_TRACE])
     if row[_DELIVERED_TO]:
         values[_DELIVERED_TO] = Role(row[_DELIVERED_TO])
     return Lesson._make(values)
@@ -66,5 +68,14 @@ def _places(text: str) -> tuple[Place, ...]:
 
 
 @lru_cache(_REMEMBERED)
-def _reports(text: str) -> tuple[ServerReport, ...]:
-    return tuple(ServerReport(**report) for report in json.loads(text))
+def _trace(text: str) -> Trace:
+    hops, reports, is_signed, is_undelivered = json.loads(text)
+    return Trace(
+        hops=tuple(Hop(str(receiver), str(networks)) for receiver, networks in hops),
+        reports=tuple(
+            Report(str(server), int(depth), dict(results), tuple(passed_for))
+            for server, depth, results, passed_for in reports
+        ),
+        is_signed=bool(is_signed),
+        is_undelivered=bool(is_undelivered),
+    )

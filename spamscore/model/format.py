@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from json.encoder import encode_basestring as quoted
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from spamscore.errors import NewerFormat, NoModel
 
@@ -49,8 +49,33 @@ class Padding(TypedDict):
     text_origins: list[str]  # besides the body; all other words count as headers
 
 
+class UsualHeader(TypedDict):
+    server: str  # the family of its name
+    check: str  # the one that it reports alone, or "any"
+
+
+class Layout(TypedDict):
+    """Where one site's servers report their checks."""
+
+    site: str
+    servers: list[str]  # the names to believe, whole or as families
+    relays: list[str]  # hops inside the site, each with the network that it comes from
+    beneath: str | None  # the receiver whose Received line the reports follow, after any relays
+    usual: list[UsualHeader]  # those that the servers write for every message
+
+
+class SenderHistory(TypedDict):
+    """How ham has checked out. Each is a list of names between spaces."""
+
+    passing: str  # addresses, and hosts after an @
+    failing: str  # the same, each followed by ">" and a domain that did pass, if any
+    forwarders: str  # domains that have passed for several others' mail
+
+
 class SenderNetwork(TypedDict):
-    servers: dict[str, int]  # each with the hops that lie above its headers
+    layouts: NotRequired[list[Layout]]  # from format 2
+    history: NotRequired[SenderHistory]  # from format 2
+    servers: NotRequired[dict[str, int]]  # only in format 1
     correspondents: str  # addresses between spaces, which loads faster than a list
     trust: float
     tables: dict[str, list[object]]

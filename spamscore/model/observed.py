@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from spamscore.mail.authentication import ServerReport
+from spamscore.mail.alignment import are_aligned
+from spamscore.mail.authentication import CHECKS, Report, best_of
 
 
 class Observed(NamedTuple):
@@ -21,6 +22,11 @@ class Observed(NamedTuple):
     def key(self) -> str:
         return ",".join(self)
 
+    @property
+    def is_vouched(self) -> bool:
+        """From's domain answers for the message."""
+        return self.dmarc == "pass" or (self.aligned == "yes" and self.dmarc != "fail")
+
     def in_words(self) -> str:
         said = ["known correspondent"] if self.known == "yes" else []
         checks = {"DMARC": self.dmarc} if self.dmarc in ("pass", "fail") else {}
@@ -33,24 +39,20 @@ class Observed(NamedTuple):
         return "sender not authenticated" if any(self) else "sender not checked"
 
 
-def observe(
-    reports: Iterable[ServerReport], servers: Mapping[str, int], is_known: bool | None
-) -> Observed:
-    """What the user's own servers reported. `servers` has the hops above each one's headers."""
-    results: dict[str, str] = {}
-    heard = set()
-    for server, hops, _, found in reports:
-        if server not in servers or hops > servers[server]:
-            continue
-        # Below a Received line, the sender's own headers may follow our server's at once.
-        if hops and server in heard:
-            continue
-        heard.add(server)
-        if results.get("aligned") == "no" and found.get("aligned"):
-            del results["aligned"]
-        results = found | results
-    dmarc, aligned = results.get("dmarc", ""), results.get("aligned", "")
+def observe(reports: Sequence[Report], sender: str, *, is_known: bool | None) -> Observed:
+    """What the believed `reports` say of the address in From."""
+    outcomes = (best_of("", *(each.results.get(check, "") for each in reports)) for check in CHECKS)
+    spf, dkim, dmarc = ("" if outcome == "error" else outcome for outcome in outcomes)
+    aligned = ""
+    if domains := [domain for report in reports for domain in report.passed_for]:
+        host = sender.rpartition("@")[2]
+        # Either of the first two spares nearly all mail the list of public suffixes.
+        is_aligned = (
+            dmarc == "pass" or host in domains or any(are_aligned(each, host) for each in domains)
+        )
+        aligned = "yes" if is_aligned else "no"
+    observed = Observed(spf=spf, dkim=dkim, dmarc=dmarc, aligned=aligned)
     # Anyone can write a friend's address, so it counts only when the domain vouches for it.
-    is_vouched = dmarc == "pass" or (aligned == "yes" and dmarc != "fail")
-    known = "" if is_known is None or not is_vouched else "yes" if is_known else "no"
-    return Observed(results.get("spf", ""), results.get("dkim", ""), dmarc, aligned, known)
+    if is_known is None or not observed.is_vouched:
+        return observed
+    return observed._replace(known="yes" if is_known else "no")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Final, NamedTuple
 
 from spamscore.model.format import BUDGETS, Budget, Model, Row, damaged
@@ -19,6 +19,14 @@ _BODY_BUDGETS = frozenset({Budget.BODY_FOR_HAM, Budget.BODY_FOR_SPAM})
 class Evidence(NamedTuple):
     name: str
     bits: float
+
+
+class Unearned(NamedTuple):
+    """Credit that a message has no right to, which one row takes back."""
+
+    name: str  # of that row
+    words: Collection[str]  # those that speak for spam still count
+    other_bits: float = 0.0  # from rows that are not words, and so at most 0
 
 
 class WordEvidence(NamedTuple):
@@ -60,6 +68,8 @@ class Tally:
         words: Sequence[str],
         other: Iterable[Evidence] = (),
         thresholds: Mapping[str, float] | None = None,
+        *,
+        unearned: Unearned | None = None,
     ) -> None:
         self._model = model
         self._words = words
@@ -71,11 +81,11 @@ class Tally:
             scaling = model.header.get("scaling")
             self._scales = sums.scales(scaling) if scaling else [1.0] * BUDGETS
             word_bits = sums.bits(scaling) if scaling else sum(sums.weights)
-            self.other = [
-                *self._padding_limit(sums),
-                *self._beyond_the_sum(self.prior_bits + word_bits),
-                *other,
-            ]
+            padding = self._padding_limit(sums, self._rows)
+            self.other = [*padding, *self._beyond_the_sum(self.prior_bits + word_bits), *other]
+            if unearned:
+                earned = word_bits + sum(row.bits for row in padding)
+                self.other += self._taken_back(unearned, from_bits=earned)
             self.bits = self.prior_bits + word_bits + sum(row.bits for row in self.other)
         except (TypeError, ValueError, LookupError, ArithmeticError):
             raise damaged() from None
@@ -93,7 +103,19 @@ class Tally:
     def probability(self) -> float:
         return probability_of(self.bits)
 
-    def _padding_limit(self, whole: Sums) -> list[Evidence]:
+    def _taken_back(self, unearned: Unearned, *, from_bits: float) -> list[Evidence]:
+        """The row that brings the score to what it would be if those words spoke for nobody."""
+        rows = [
+            None if row and row[_WEIGHT] < 0 and word in unearned.words else row
+            for word, row in zip(self._words, self._rows, strict=True)
+        ]
+        sums = _sums_of(filter(None, rows))
+        without = sums.bits(self._model.header["scaling"])
+        without += sum(row.bits for row in self._padding_limit(sums, rows))
+        bits = max(0.0, without - from_bits) - unearned.other_bits
+        return [Evidence(unearned.name, bits)] if bits else []
+
+    def _padding_limit(self, whole: Sums, rows: Sequence[Row | None]) -> list[Evidence]:
         header = self._model.header
         padding = header.get("padding")
         if not padding or whole.size_for_ham <= padding["text_size"][0]:  # spares most messages
@@ -101,7 +123,7 @@ class Tally:
         of_text = tuple(f"{origin}:" for origin in padding["text_origins"])
         headers = _sums_of(
             row
-            for word, row in zip(self._words, self._rows, strict=True)
+            for word, row in zip(self._words, rows, strict=True)
             if row and row[_BUDGET] not in _BODY_BUDGETS and not word.startswith(of_text)
         )
         bits = padding_limit(header["scaling"], padding, whole=whole, headers=headers)

@@ -9,13 +9,15 @@ from spamscore.errors import SpamscoreError
 from spamscore.fit.sender_network import HIDDEN, NETWORK, stored_tables
 from spamscore.home import HomeLike
 from spamscore.mail.read import read_message
-from spamscore.model.observed import Observed
+from spamscore.model.format import Layout
+from spamscore.model.layouts import layouts_of
 from spamscore.score.classifier import Classifier
-from spamscore.score.sender import observe_message
+from spamscore.score.sender import checks_of_message
 
 
 class SenderReport(NamedTuple):
     servers: list[str]  # whose Authentication-Results are believed
+    layouts: list[Layout]
     correspondents: int
     graph: dict[str, list[str]]  # each node's parents
     tables: dict[str, dict[str, dict[str, float]]]  # node, its parents' states, its own state
@@ -32,9 +34,10 @@ def explain_sender(raw: bytes = b"", home: HomeLike = None) -> SenderReport:
     if not network:
         raise SpamscoreError(
             "the model has no sender network: it needs the weighed method and lessons of both"
-            " classes with your server's Authentication-Results; set mail_servers in config.toml"
+            " classes that your server has checked with SPF, DKIM or DMARC"
         )
-    observed = observe_message(network, read_message(raw)) if raw else Observed()
+    observed = checks_of_message(network, read_message(raw)).observed
+    layouts = layouts_of(network)
     tables = stored_tables(network)
     named = {}
     for name, node in NETWORK.nodes.items():
@@ -45,7 +48,8 @@ def explain_sender(raw: bytes = b"", home: HomeLike = None) -> SenderReport:
             for given, row in zip(givens, rows, strict=True)
         }
     return SenderReport(
-        servers=list(network["servers"]),
+        servers=sorted({name for layout in layouts for name in layout["servers"]}),
+        layouts=layouts,
         correspondents=len(network["correspondents"].split()),
         graph={name: list(node.parents) for name, node in NETWORK.nodes.items()},
         tables=named,

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from spamscore.lessons.lesson import Lesson
-from spamscore.mail.authentication import recipients_of, reports_of, sender_of
+from spamscore.mail.addresses import recipients_of, sender_of
 from spamscore.mail.decode import decode_words
 from spamscore.mail.identity import SUBJECT_CHARACTERS, arrival_of, identity_of
 from spamscore.mail.read import read_message
 from spamscore.mail.stamp import VERDICT, read_stamp, scored_verdict
+from spamscore.mail.trace import trace_of
 from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.flags import Flags, gmail_labels, mbox_flags
 from spamscore.mailboxes.mailbox import Fault, RawMessage
@@ -83,7 +84,7 @@ def open_message(
         subject=message.subject[:SUBJECT_CHARACTERS],
         stamp=stamp,
         bits=read_stamp(stamp)[1] if summary.verdict else None,
-        reports=tuple(reports_of(message, sender_address)),
+        trace=trace_of(message, sender_address),
     )
     raw = found.raw if entry.address == STANDARD_INPUT and not found.number else b""
     return Opened(entry.address, summary, Draft(lesson, "\n".join(words_of(message)).encode(), raw))

@@ -83,7 +83,7 @@ class Records:
                 arrived=draft.arrived,
                 dated=draft.dated,
                 sender_address=draft.sender_address,
-                reports=draft.reports,
+                trace=draft.trace,
             )
 
     def revived(self, forgotten: Collection[Lesson]) -> dict[str, Lesson]:

@@ -15,8 +15,7 @@ from spamscore.mail.read import read_message
 from spamscore.mail.stamp import scored_stamp, stamped, unscored_stamp
 from spamscore.model.format import Model, load_model
 from spamscore.model.index import open_index
-from spamscore.model.tally import Evidence, Tally
-from spamscore.score.sender import sender_evidence
+from spamscore.model.tally import Tally
 from spamscore.words import words_of
 
 _STAMPED_WORDS = 8  # about three lines of header
@@ -58,15 +57,19 @@ class Classifier:
         if isinstance(message, bytes):
             message = read_message(message)
         words = words_of(message) if words is None else words
-        return Tally(model, words, self._other_evidence(message), self.thresholds)
+        sensed = [
+            (sensor, row) for sensor in self.config.sensors for row in sensor.evidence(message)
+        ]
+        other = [row for _, row in sensed]
+        unearned = None
+        if network := model.header.get("sender"):
+            from spamscore.score.sender import checks_of_message, sender_row, unearned_credit
 
-    def _other_evidence(self, message: Message) -> list[Evidence]:
-        rows: list[Evidence] = []
-        if network := self.model.header.get("sender"):
-            rows += sender_evidence(network, message)
-        for sensor in self.config.sensors:
-            rows += sensor.evidence(message)
-        return rows
+            checks = checks_of_message(network, message)
+            other.insert(0, sender_row(network, checks))
+            of_from = [row for sensor, row in sensed if sensor.target in ("sender", "from:")]
+            unearned = unearned_credit(network, checks, words, sensed=of_from)
+        return Tally(model, words, other, self.thresholds, unearned=unearned)
 
     def judge(self, raw: bytes) -> Judgement:
         """The tally, if one can be had, and the lines of the stamp. Never raises."""

@@ -1,43 +1,67 @@
-"""The sender network's row of the tally: what was observed, and the model's stored answer."""
+"""The sender's rows of the tally: the network's stored answer, and what a forged From loses."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from spamscore.mail.authentication import ServerReport, reports_of, sender_of
+from spamscore.mail.addresses import sender_of
 from spamscore.mail.message import Message
+from spamscore.mail.trace import Trace, has_reports, trace_of
+from spamscore.model.checked import Checks, checked, is_listed, looks_forged, usually_passes
 from spamscore.model.format import Model, SenderNetwork
-from spamscore.model.observed import Observed, observe
-from spamscore.model.tally import Evidence
+from spamscore.model.layouts import layouts_of
+from spamscore.model.tally import Evidence, Tally, Unearned
 
 if TYPE_CHECKING:
     from spamscore.lessons.lesson import Lesson
 
+_FORGED = "From looks forged"
+_REPEATING_FROM = ("reply-to", "return-path", "sender")  # a forger copies the address into these
 
-def observe_message(network: SenderNetwork, message: Message) -> Observed:
-    if "authentication-results" not in dict(message.headers):
-        return Observed()
+
+def checks_of_message(network: SenderNetwork, message: Message) -> Checks:
+    if not has_reports(message):
+        return Checks()
     sender = sender_of(message)
-    return _observe_now(network, sender, reports_of(message, sender))
+    return _checks(network, trace_of(message, sender), sender)
 
 
-def _observe_now(network: SenderNetwork, sender: str, reports: Sequence[ServerReport]) -> Observed:
+def _checks(network: SenderNetwork, trace: Trace, sender: str) -> Checks:
     known = network["correspondents"]
-    is_known = (bool(sender) and f" {sender} " in f" {known} ") if known else None
-    return observe(reports, network["servers"], is_known)
+    is_known = is_listed(sender, known) if known else None
+    return checked(trace, sender, layouts_of(network), is_known=is_known)
 
 
-def sender_evidence(network: SenderNetwork, message: Message) -> list[Evidence]:
-    return _row(network, observe_message(network, message))
+def sender_row(network: SenderNetwork, checks: Checks) -> Evidence:
+    return Evidence(checks.observed.in_words(), float(network["answers"][checks.observed.key]))
 
 
-def lesson_evidence(model: Model, lesson: Lesson) -> list[Evidence]:
-    """The same row for a message of which only the lesson is at hand."""
+def unearned_credit(
+    network: SenderNetwork, checks: Checks, words: Sequence[str], *, sensed: Iterable[Evidence] = ()
+) -> Unearned | None:
+    """All that From has earned, if it looks forged. `sensed` are the rows of sensors on From."""
+    history = network.get("history")
+    if not history or not looks_forged(checks, history):
+        return None
+    of_from = {word for word in words if word.startswith(("from:", "from-shape:"))}
+    repeated = {
+        origin + word.removeprefix("from") for word in of_from for origin in _REPEATING_FROM
+    }
+    # The user may have written the rule just because this sender's mail never passes.
+    sensor_bits = sum(min(row.bits, 0) for row in sensed) if usually_passes(checks, history) else 0
+    return Unearned(name=_FORGED, words=of_from | repeated, other_bits=sensor_bits)
+
+
+def lesson_tally(
+    model: Model,
+    lesson: Lesson,
+    words: Sequence[str],
+    thresholds: Mapping[str, float] | None = None,
+) -> Tally:
+    """With the same rows, for a message of which only the lesson is at hand."""
     if not (network := model.header.get("sender")):
-        return []
-    return _row(network, _observe_now(network, lesson.sender_address, lesson.reports))
-
-
-def _row(network: SenderNetwork, observed: Observed) -> list[Evidence]:
-    return [Evidence(observed.in_words(), float(network["answers"][observed.key]))]
+        return Tally(model, words, thresholds=thresholds)
+    checks = _checks(network, lesson.trace, lesson.sender_address)
+    unearned = unearned_credit(network, checks, words)
+    return Tally(model, words, [sender_row(network, checks)], thresholds, unearned=unearned)

@@ -11,7 +11,7 @@ from spamscore.mailboxes.mailbox import RawMessage, Result
 from spamscore.mailboxes.sources import files_at, map_messages
 from spamscore.model.tally import Evidence, Tally
 from spamscore.score.classifier import Classifier
-from spamscore.score.sender import lesson_evidence
+from spamscore.score.sender import lesson_tally
 
 if TYPE_CHECKING:
     from spamscore.lessons.lesson import Lesson
@@ -37,8 +37,7 @@ class Unread(NamedTuple):
 
 def tally_of_lesson(classifier: Classifier, lesson: Lesson, words: bytes) -> Tally:
     """The tally of a message whose bytes are not at hand, and so without any sensors."""
-    evidence = lesson_evidence(classifier.model, lesson)
-    return Tally(classifier.model, words.decode().split("\n"), evidence, classifier.thresholds)
+    return lesson_tally(classifier.model, lesson, words.decode().split("\n"), classifier.thresholds)
 
 
 def map_tallies(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from spamscore.mail.authentication import SPF_HEADER
+from spamscore.model.format import Layout
 from spamscore.reports.sender import SenderReport
 from spamscore.show.text import printable
 
@@ -12,11 +14,19 @@ _MEANINGS = {
     "aligned": "SPF or DKIM passed for From's own domain",
     "known": "you have written to this address",
 }
+_NAMELESS = {"": "an unnamed server", SPF_HEADER: "Received-SPF"}
+
+
+def _layout_line(layout: Layout) -> str:
+    servers = ", ".join(_NAMELESS.get(name, name) for name in layout["servers"])
+    side = "above" if layout["beneath"] is None else "below"
+    where = f"{side} the Received line" + (" that follows its relays" if layout["relays"] else "")
+    return f"Believes {servers} at {layout['site'] or 'an unnamed site'}, {where}."
 
 
 def sender_lines(report: SenderReport) -> Iterator[str]:
-    servers = ", ".join(name or "an unnamed server" for name in report.servers)
-    yield printable(f"Believes {servers}; knows {report.correspondents:,} correspondents.")
+    yield from map(printable, map(_layout_line, report.layouts))
+    yield f"Knows {report.correspondents:,} correspondents."
     yield ""
     for node, parents in report.graph.items():
         if parents:

@@ -14,7 +14,8 @@ from spamscore.fit.inputs import Origins
 from spamscore.fit.likeness import reads_like_spam
 from spamscore.fit.margins import fit_margins
 from spamscore.lessons.lesson import Basis, Label, Lesson, Step
-from spamscore.mail.authentication import ServerReport
+from spamscore.mail.authentication import Report
+from spamscore.mail.trace import Trace
 from spamscore.model.tally import Tally
 from spamscore.stats.presence import Presence
 
@@ -91,7 +92,7 @@ def test_the_textbook_methods_count_every_label_as_given():
 def test_the_sender_network_is_not_fitted_on_doubted_labels():
     def bits_for_failing(labels):
         lessons = [
-            lesson._replace(reports=(ServerReport("mx", 0, True, {"dmarc": result}),))
+            lesson._replace(trace=Trace(reports=(Report("mx", 0, {"dmarc": result}),)))
             for lesson, result in zip(
                 lessons_of(labels), np.where(TRUTH, "fail", "pass").tolist(), strict=True
             )

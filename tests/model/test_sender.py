@@ -39,8 +39,7 @@ def below(tmp_path_factory):
 
 def row(command, headers, sender=FRIEND):
     raw = f"{headers}From: {sender}\nSubject: hello\n\nsee you\n".encode()
-    (found,) = command.json("explain", stdin=raw)["other"]
-    return found
+    return command.json("explain", stdin=raw)["other"][0]
 
 
 def test_a_known_correspondent_who_passes_dmarc_earns_more_than_a_stranger(above):

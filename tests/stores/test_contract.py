@@ -13,7 +13,9 @@ from spamscore.home import Home
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Step
 from spamscore.lessons.open_store import open_store
 from spamscore.lessons.store import FORMAT, Update
-from spamscore.mail.authentication import ServerReport
+from spamscore.mail.authentication import Report
+from spamscore.mail.received import Hop
+from spamscore.mail.trace import Trace
 from spamscore.mailboxes.roles import Role
 
 
@@ -36,7 +38,11 @@ def lesson(identity, label=Label.SPAM):
         tokenizer=1,
         arrived=1e9 + 0.1,
         subject='é\n"垃圾',
-        reports=(ServerReport("mx", hops=1, is_receiver=True, results={"spf": "pass"}),),
+        trace=Trace(
+            hops=(Hop("example.net", "203.0.113"),),
+            reports=(Report("mx", depth=1, results={"spf": "pass"}, passed_for=("a.example",)),),
+            is_signed=True,
+        ),
     )
 
 

@@ -76,7 +76,7 @@ def test_all_is_there_before_and_after_the_first_run(old):
         assert counts(old) == WHOLE
         assert [run["id"] for run in old.json("status")["runs"]] == list(range(1, 8))
         assert lesson(old, format1.JUNKED).runs == [1, 2]
-        assert lesson(old, format1.NAMED).reports[0].results == {"dmarc": "pass"}
+        assert lesson(old, format1.NAMED).trace.reports[0].results == {"dmarc": "pass"}
         assert old.json("explain", "--message-id", "spam300@example.org")["learned"] == "spam"
         old.run("train")
 
