@@ -31,7 +31,12 @@ class Hop(NamedTuple):
 
 def hop_of(received: str) -> Hop | None:
     """None for a step inside one server, such as a filter, or on the way to the mailbox."""
-    line = received[:_LONGEST_LINE].lower()
+    # What comes before the queue ID recurs from one message to the next.
+    return _hop((received.rpartition(" id ")[0] or received)[:_LONGEST_LINE].lower())
+
+
+@lru_cache(maxsize=1024)
+def _hop(line: str) -> Hop | None:
     if not line.startswith("from"):
         return None
     found = _RECEIVER.match(_COMMENT.sub(" ", line))

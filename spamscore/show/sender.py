@@ -19,8 +19,10 @@ _NAMELESS = {"": "an unnamed server", SPF_HEADER: "Received-SPF"}
 
 def _layout_line(layout: Layout) -> str:
     servers = ", ".join(_NAMELESS.get(name, name) for name in layout["servers"])
-    side = "above" if layout["beneath"] is None else "below"
-    where = f"{side} the Received line" + (" that follows its relays" if layout["relays"] else "")
+    if layout["relays"]:
+        where = "below its internal hops"
+    else:
+        where = f"{'above' if layout['beneath'] is None else 'below'} the Received line"
     return f"Believes {servers} at {layout['site'] or 'an unnamed site'}, {where}."
 
 

@@ -87,6 +87,11 @@ def test_the_senders_text_inside_a_report_is_not_a_result(above, trick):
     assert row(above, headers)["name"] == "SPF failed"
 
 
+def test_behind_a_proxy_that_hides_the_hop_a_forged_pass_does_not_outvote_the_failure(above):
+    real = report("fail") + RECEIVED.replace("203.0.113.9", "127.0.0.1")
+    assert row(above, real + report("pass"))["name"] == "DMARC failed"
+
+
 def test_a_configured_server_is_the_only_one_believed(tmp_path):
     def layout(results):
         return results + results.replace("mx.example.net", "inner.example.net") + RECEIVED

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from spamscore.mail.received import SUPPLIED_DATE
 from spamscore.server.milter.transaction import SmtpClient, Transaction
 
 # The client chooses its greeting and addresses, which must not pose as more of a header.
@@ -14,7 +15,6 @@ _UNSAFE_IN_NAME = re.compile(r'[\x00-\x20<>()\\";@]')
 _UNSAFE_IN_ADDRESS = re.compile(r'[\x00-\x20<>()\\";]')
 _LONGEST_NAME = 255  # as in the DNS
 _LONGEST_ADDRESS = 320  # a local part of 64, the sign, and a name
-_ANY_DATE = "Thu, 1 Jan 1970 00:00:00 +0000"  # dates give no words
 
 
 def as_delivered(client: SmtpClient, transaction: Transaction) -> bytes:
@@ -34,7 +34,7 @@ def _received(client: SmtpClient, transaction: Transaction) -> str:
     return (
         f"Received: from {_name(client.helo) or name} ({name} [{literal}])\n"
         f"\tby {_name(client.server_name) or 'localhost'} (Postfix) with {dialect}"
-        f" id {_name(transaction.queue_id) or 'NOQUEUE'}{recipient}; {_ANY_DATE}"
+        f" id {_name(transaction.queue_id) or 'NOQUEUE'}{recipient}; {SUPPLIED_DATE}"
     )
 
 
@@ -52,7 +52,7 @@ def _delivery_lines(client: SmtpClient, transaction: Transaction) -> list[str]:
         lines += [
             f"Delivered-To: {address}",
             f"Received: from {host}\n\tby {host} with LMTP\n\tid 0\n"
-            f"\t(envelope-from <{sender}>)\n\tfor <{address}>; {_ANY_DATE}",
+            f"\t(envelope-from <{sender}>)\n\tfor <{address}>; {SUPPLIED_DATE}",
         ]
     return lines
 
