@@ -11,9 +11,14 @@ from itertools import count
 
 import format1
 import pytest
-from support import ROOT, UNSEEN_SPAM, Spamscore
+from providers import Arrival, results
+from support import ROOT, UNSEEN_SPAM, Spamscore, made_up
 
 import spamscore
+from spamscore.fit.sender_cases import sender_network
+from spamscore.lessons.migration import Format1, migrated
+from spamscore.mail.read import read_message
+from spamscore.score.sender import checks_of_message, sender_row
 
 WHOLE = {"spam": 42, "ham": 59, "unlabelled": 1, "forgotten": 1}
 
@@ -135,3 +140,29 @@ def test_learners_that_start_together_migrate_once(old):
     assert [learner.wait(120) for learner in learners] == [0] * 4
     assert counts(old) == WHOLE
     assert json.loads((old.home / "model.json").read_bytes())["ham"] == WHOLE["ham"]
+
+
+def test_the_checks_in_old_lessons_and_in_an_old_model_still_count():
+    def row(number):
+        label, result = ("spam", "fail") if number % 2 else ("ham", "pass")
+        facts = [f"a@{label}.example", [["mx.example.net", 1, True, {"dmarc": result}]]]
+        blank = Format1._make([""] * len(Format1._fields))
+        return blank._replace(
+            identity=f"{number:032x}",
+            history=f"1:{label}",
+            arrived=0,
+            tokenizer=1,
+            sender_facts=json.dumps(facts),
+        )
+
+    lessons, _ = migrated(map(row, range(20)), {})
+    refitted = sender_network(lessons, {}, [])
+    as_released = {key: refitted[key] for key in ("correspondents", "trust", "tables", "answers")}
+    as_released["servers"] = {"mx.example.net": 1}
+    border = Arrival(1, "ham.example", "fail").border("mx.example.net")
+    real, forged = (results("mx.example.net", f"dmarc={each}") for each in ("fail", "pass"))
+    message = read_message(made_up("ham", 1, headers=border + real + forged))
+    for network in (refitted, as_released):
+        found = sender_row(network, checks_of_message(network, message))
+        assert found.name == "DMARC failed"
+        assert found.bits > 0
