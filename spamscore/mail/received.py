@@ -13,9 +13,12 @@ SUPPLIED_DATE = "Thu, 1 Jan 1970 00:00:00 +0000"
 _RECEIVER = re.compile(r"from\s++\S++\s++(?:\S++\s++)*?by\s++([^\s;]++)(?:\s++with\s++(\w++))?")
 _COMMENT = re.compile(r"\([^()]*+\)")
 # Each gives the network: 24 bits of IPv4, and 32 of IPv6, which is what a provider is allotted.
-_IPV4 = r"(?:[0:]++ffff:)?(\d{1,3}+\.\d{1,3}+\.\d{1,3}+)\.\d{1,3}+"
-_IPV6 = r"(?=[0-9a-f:]*::|(?:[0-9a-f]++:){7})([0-9a-f]*+:[0-9a-f]*+):?[0-9a-f:]*+"
-_ADDRESS = re.compile(rf"[\[( =](?=[\d:fi])(?:ipv6:)?(?:{_IPV4}|{_IPV6})(?![\w.-])")
+_IPV4 = re.compile(r"[\[( =:](\d{1,3}+\.\d{1,3}+\.\d{1,3}+)\.\d{1,3}+(?![\w.-])")
+_IPV6 = (
+    r"[\[( =](?:ipv6:)?(?=[0-9a-f:]*::|(?:[0-9a-f]++:){7})"
+    r"([0-9a-f]*+:[0-9a-f]*+)[0-9a-f:]*+(?![\w.-])"
+)
+_IPV6_COLONS = 7  # in an address without "::"
 _LOOPBACK = ("127.", ":", "0:0")
 _TO_A_MAILBOX = ("lmtp", "imap", "pop")  # delivery, and programs such as fetchmail
 _FROM_A_CLIENT = ("esmtp", "utf8smtp")
@@ -43,7 +46,9 @@ def _hop(line: str) -> Hop | None:
     host, protocol = found.groups("") if found else ("", "")
     if protocol.startswith(_TO_A_MAILBOX) and line.split().count("by") == 1:
         return None
-    networks = {"".join(groups) for groups in _ADDRESS.findall(line)}
+    networks = set(_IPV4.findall(line))
+    if "::" in line or line.count(":") >= _IPV6_COLONS:  # spares most deliveries the compiling
+        networks.update(re.findall(_IPV6, line))
     remote = sorted(network for network in networks if not network.startswith(_LOOPBACK))
     if not remote and (networks or (found and not protocol.startswith(_FROM_A_CLIENT))):
         return None

@@ -32,10 +32,11 @@ def checked(
 ) -> Checks:
     reports = believed_reports(trace, layouts)
     observed = observe(reports, sender, is_known=is_known)
-    # A signature that was not verified, or a look-up that timed out, might have vouched for it.
+    # A check that was not made, or a look-up that timed out, might have vouched for it.
     was_cut_short = any("error" in report.results.values() for report in reports)
     is_unverified = trace.is_signed and not observed.dkim and observed.spf != "fail"
-    is_settled = observed.dmarc == "fail" or not (was_cut_short or is_unverified)
+    is_complete = bool(observed.spf or observed.dmarc) and not is_unverified and not was_cut_short
+    is_settled = observed.dmarc == "fail" or is_complete
     return Checks(
         sender=sender,
         observed=observed,

@@ -92,6 +92,7 @@ def test_failing_in_a_way_that_is_new_for_the_sender_loses_the_credit(home, send
         (ADA, ("spf=temperror", "dkim=none", "dmarc=temperror")),
         (BEN, carried_by("alumni.example")),
         (CY, FAILING),
+        (ADA, ("dkim=fail header.d=ada.example",)),
     ],
 )
 def test_wanted_mail_that_fails_as_it_has_before_keeps_the_credit(home, sender, checks):

@@ -16,6 +16,8 @@ from providers import (
 )
 from support import Spamscore, made_up, maildir
 
+from spamscore.mail.received import Hop, hop_of
+
 PASSING = Arrival(201, "ham.example", "pass")
 FAILING = Arrival(202, "ham.example", "fail", is_signed=False)
 UNCHECKED = {"name": "sender not checked", "bits": 0}
@@ -148,3 +150,19 @@ def test_explain_sender_says_whom_it_believes_and_where(tmp_path):
         "Believes google.com, Received-SPF at google.com, below the Received line.",
         "Believes an unnamed server, Received-SPF at outlook.com, below its internal hops.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("address", "networks"),
+    [
+        ("IPv6:::1", None),
+        ("IPv6:0:0:0:0:0:0:0:1", None),
+        ("::ffff:127.0.0.1", None),
+        ("::ffff:192.0.2.7", "192.0.2"),
+        ("IPv6:2001:db8:0:1:2:3:4:5", "2001:db8"),
+        ("IPv6:64:ff9b::c000:207", "64:ff9b"),
+    ],
+)
+def test_only_a_loopback_client_makes_no_hop_however_addresses_are_spelled(address, networks):
+    line = f"from [127.0.0.1] (out [{address}]) by mx1.shop.co.uk with ESMTP id 4C; 13:44:35"
+    assert hop_of(line) == (networks and Hop(receiver="shop.co.uk", networks=networks))
