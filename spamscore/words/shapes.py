@@ -48,5 +48,7 @@ def _kind_of_run(run: str) -> str:
 
 def trace_shape(value: bytes) -> str:
     """The keywords and brackets of a lower-case Received line, each name being `x`."""
+    if b"lmtp" in value:  # Dovecot's IDs are base64, whose "+" and "/" would vary the shape
+        value = re.sub(rb"(with lmtp\s+id )\S+", rb"\1x", value)
     tokens = _TRACE_TOKEN.findall(value)[:_TRACE_TOKENS]
     return "_".join(map(_KEPT_IN_TRACE.get, tokens, repeat("x")))

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 from daemons import PATIENCE, connect, eventually, request, serving
 from milter_peer import Peer, verdict_in
-from support import UNSEEN_HAM, UNSEEN_SPAM, Spamscore
+from support import UNSEEN_HAM, UNSEEN_SPAM, Spamscore, made_up, maildir
 
 from bench.milter_load import END, OFFER, content, envelope, greeting, offer, packet, session
 
@@ -88,6 +88,29 @@ def test_packets_may_be_cut_anywhere_and_the_end_may_hold_the_body(server):
             peer.send(data[at : at + 7])
             time.sleep(0.0005)
         assert peer.replies() == peer.ask(UNSEEN_SPAM)
+
+
+def test_mail_for_lmtp_is_scored_as_dovecot_will_store_it_under_any_id(fresh, tmp_path):
+    def stored(raw, lmtp_id="WNaKCgwnOWtteAAAg+zDdQ"):
+        date = "Sat, 02 Jan 2027 16:34:33 +0000"
+        return (
+            "Return-Path: <robin@example.org>\nDelivered-To: sam@example.net\n"
+            f"Received: from mx.example.net\n\tby mx.example.net with LMTP\n\tid {lmtp_id}\n"
+            f"\t(envelope-from <robin@example.org>)\n\tfor <sam@example.net>; {date}\n"
+            "Received: from out.example.org (out.example.org [198.51.100.7])\n"
+            "\tby mx.example.net (Postfix) with ESMTP id BA00727C799\n"
+            f"\tfor <sam@example.net>; {date}\n"
+        ).encode() + raw
+
+    maildir(tmp_path / "mail", [stored(made_up("ham", number)) for number in range(12)])
+    maildir(tmp_path / "mail/.Junk", [made_up("spam", number) for number in range(12)])
+    fresh.run("train", tmp_path / "mail")
+    raw = made_up("spam", 99)
+    with serving(fresh, with_milter=True) as server:
+        header = f"X-Spamscore-Verdict: {verdict_of(server, raw)}\n"
+    assert fresh.text("classify", stdin=stored(raw, "+A/8EhgnOWtteAAAg+zDdQ")).startswith(header)
+    assert fresh.text("classify", stdin=stored(raw)).startswith(header)
+    assert not fresh.text("classify", stdin=raw).startswith(header)
 
 
 def test_a_greeting_cannot_add_a_header(trained):
