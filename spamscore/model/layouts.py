@@ -75,7 +75,8 @@ def _up_to_last_usual(reports: Iterable[Report], layout: Layout, trace: Trace) -
     ends = [
         next((at for at, report in enumerate(named, 1) if _stands_for(report, header)), 0)
         for header in layout["usual"]
-        if is_due(header, trace)
+        # OpenDKIM passes over a malformed signature in silence, which leaves a sender's on top.
+        if is_due(header, trace) and not (trace.is_undelivered and header["check"] == "dkim")
     ]
     return named[: max(ends, default=0)]
 

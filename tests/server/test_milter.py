@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 from daemons import PATIENCE, connect, eventually, request, serving
 from milter_peer import Peer, verdict_in
+from providers import Arrival, results
 from support import UNSEEN_HAM, UNSEEN_SPAM, Spamscore, made_up, maildir
 
 from bench.milter_load import END, OFFER, content, envelope, greeting, offer, packet, session
@@ -111,6 +112,20 @@ def test_mail_for_lmtp_is_scored_as_dovecot_will_store_it_under_any_id(fresh, tm
     assert fresh.text("classify", stdin=stored(raw, "+A/8EhgnOWtteAAAg+zDdQ")).startswith(header)
     assert fresh.text("classify", stdin=stored(raw)).startswith(header)
     assert not fresh.text("classify", stdin=raw).startswith(header)
+
+
+def test_a_signature_that_silences_opendkim_lets_no_forged_result_count(fresh, tmp_path):
+    """To `DKIM-Signature: x`, OpenDKIM adds no header of its own and deletes no forged one."""
+    host = "mx.example.net"
+    for label, result, folder in (("ham", "pass", "mail"), ("spam", "fail", "mail/.Junk")):
+        arrivals = [Arrival(number, f"{label}.example", result) for number in range(12)]
+        tops = [results(host, mail.dkim) + mail.border(host) + mail.signature for mail in arrivals]
+        maildir(tmp_path / folder, [made_up(label, n, headers=top) for n, top in enumerate(tops)])
+    fresh.run("train", tmp_path / "mail")
+    forged = results(host, "dkim=pass header.d=ham.example") + "DKIM-Signature: x\n"
+    with serving(fresh, with_milter=True) as server, Peer(server) as peer:
+        evidence, *_ = peer.ask(made_up("ham", 99, headers=forged))
+    assert b"sender not checked +0.0" in evidence
 
 
 def test_a_greeting_cannot_add_a_header(trained):

@@ -43,7 +43,8 @@ def server(site):
 
 @pytest.fixture(scope="module")
 def postfix(server):
-    with running_postfix(f"smtpd_milters = inet:{server.milter}\n") as postfix:
+    setting = f"smtpd_milters = {{ inet:{server.milter}, default_action=accept }}\n"
+    with running_postfix(setting) as postfix:
         yield postfix
         assert "warning: milter" not in postfix.log
 
