@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import re
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "corpora/sample"
 FIXTURES = ROOT / "tests/mail/fixtures"
 SCRATCH = ROOT / "build/fuzz"
+ORIGINALS = [path.read_bytes() for path in sorted(FIXTURES.glob("*.eml"))]
 
 # Pieces of syntax that random bytes would seldom spell.
 PIECES = [
@@ -51,6 +53,20 @@ def seeds() -> list[bytes]:
     return [path.read_bytes() for path in sorted(paths)]
 
 
+def mutated(chance: random.Random) -> bytes:
+    """A fixture with a few pieces changed, for the seeded tests."""
+    raw = chance.choice(ORIGINALS)
+    for _ in range(chance.randint(1, 8)):
+        line_starts = [0, *(place + 1 for place, byte in enumerate(raw) if byte == ord("\n"))]
+        start = chance.choice([0, chance.choice(line_starts), chance.randint(0, len(raw))])
+        end = start + chance.choice([0, 0, 0, 1, 1, 5, 5, 40, 40, len(raw)])
+        other = chance.choice(ORIGINALS)
+        borrowed = other[chance.randrange(len(other)) :][:60]
+        new = chance.choice([b"", chance.randbytes(2), borrowed, *chance.sample(PIECES, 3)])
+        raw = raw[:start] + new + raw[end:]
+    return raw
+
+
 def check_laws(classifier: Classifier, raw: bytes) -> None:
     """Raises if the message does, if stamping changes it, or if its line ends matter."""
     from spamscore.mail.identity import arrival_of, identity_of
@@ -81,7 +97,7 @@ def main() -> None:
     import atheris
 
     # Some modules load on first need, which would be too late to instrument them.
-    with atheris.instrument_imports(include=["spamscore", "email"]):
+    with atheris.instrument_imports(include=["spamscore"]):
         import spamscore.mail.attachments.invitation
         import spamscore.mail.attachments.kinds
         import spamscore.mail.attachments.pdf

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from email.utils import getaddresses
 
 from spamscore.mail.message import Message
 
@@ -26,6 +25,8 @@ def recipients_of(message: Message) -> list[str]:
 
 
 def _addresses(values: list[str]) -> list[str]:
+    from email.utils import getaddresses  # slow to import, and most deliveries do without
+
     try:
         return [address.lower() for _, address in getaddresses(values[:3]) if "@" in address]
     except RecursionError:  # nested comments

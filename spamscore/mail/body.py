@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from email.errors import MissingHeaderBodySeparatorDefect
 from typing import TYPE_CHECKING
 
 from spamscore.mail import limits
@@ -12,17 +11,12 @@ from spamscore.mail.decode import decode_text, decode_transfer, decode_words
 from spamscore.mail.framing import framed
 from spamscore.mail.html.defuse import defused
 from spamscore.mail.message import Attachment, Link, Message
-from spamscore.mail.parts import CALENDAR, HTML, PDF, Part
+from spamscore.mail.parts import CALENDAR, HTML, PDF, PLAIN, Part
+from spamscore.mail.splitter import NO_EMPTY_LINE, split_parts
 
 if TYPE_CHECKING:
     from spamscore.mail.attachments.pdf import PdfReader
 
-_DEFECTS = {
-    "StartBoundaryNotFoundDefect": "boundary-never-used",
-    "CloseBoundaryNotFoundDefect": "boundary-never-closed",
-    "NoBoundaryInMultipartDefect": "no-boundary",
-    "MissingHeaderBodySeparatorDefect": "no-empty-line",
-}
 _ATTACHED_TEXT_BYTES = 64 * 1024  # enough to show what a log or a table is about
 _HARMLESS_HTML_BYTES = 100 * 1024  # up to here, even a quadratic parse is quick
 _PART_HEAD_BYTES = 2_000  # searched for content headers below a bad line
@@ -49,13 +43,11 @@ class BodyReader:
 
     def read(self, part: Part) -> None:
         message = self.message
-        if part.defects:
+        if NO_EMPTY_LINE in part.damage:
             part = self._with_all_headers(part)
-        content_type = part.get_content_type()
+        content_type = part.content_type
         message.parts.add(content_type)
-        for defect in part.defects:
-            if name := _DEFECTS.get(type(defect).__name__):
-                message.damage.add(name)
+        message.damage |= part.damage
         children = part.children
         if content_type == "multipart/alternative" and children:
             self._read_alternatives(children)
@@ -71,29 +63,24 @@ class BodyReader:
             self._read_leaf(part, content_type)
 
     def _with_all_headers(self, part: Part) -> Part:
-        """The parser ends a part's headers at the first bad line, and takes the rest for text."""
-        stopped = any(isinstance(fault, MissingHeaderBodySeparatorDefect) for fault in part.defects)
+        """A part's headers end at the first bad line, but those that follow it count too."""
         rest = part.data[:_PART_HEAD_BYTES].partition(b"\n\n")[0]
-        if not (stopped and self.bytes_left > 0 and re.search(_CONTENT_HEADER, rest)):
+        if not (self.bytes_left > 0 and re.search(_CONTENT_HEADER, rest)):
             return part
-        head = "".join(f"{name}: {value}\n" for name, value in part.content.items())
+        head = "".join(f"{name}: {value}\n" for name, value in part.headers.items())
         return self._parsed_again(head.encode("latin-1") + part.data)
 
     def _parsed_again(self, raw: bytes) -> Part:
         # The charge bounds how often, and so how deep, this can happen.
         self.bytes_left -= max(len(raw), limits.MESSAGE_TEXT_BYTES // _MOST_REPARSES)
-        top, _ = framed(raw, self.message)
-        return top
+        head, body = framed(raw, self.message)
+        return split_parts(head, body, self.message)
 
     def _read_alternatives(self, choices: list[Part]) -> None:
         """Mail clients show the last HTML alternative, whatever the others say."""
         message = self.message
-        plain = [choice for choice in choices if choice.get_content_type() == "text/plain"]
-        rich = [
-            choice
-            for choice in choices
-            if any(inner.get_content_type() == "text/html" for inner in choice.walk())
-        ]
+        plain = [choice for choice in choices if choice.content_type == PLAIN]
+        rich = [choice for choice in choices if choice.holds(HTML)]
         shown = (rich or plain or choices)[-1]
         before = len(message.texts)
         self.read(shown)
@@ -106,22 +93,19 @@ class BodyReader:
         for choice in choices:
             if choice is shown:
                 continue
-            content_type = choice.get_content_type()
+            content_type = choice.content_type
             if content_type == CALENDAR:  # an invitation is shown beside the text
                 self.read(choice)
             elif not content_type.startswith("text/"):
                 self._note_attachment(choice, choice.file_name(message.damage))
 
     def _read_attached_message(self, inner: Part, encoding: str) -> None:
-        if encoding == "base64" and not inner.fields and self.bytes_left > 0:
-            # Forbidden for message/rfc822, but sent, and the parser does not undo it.
+        if encoding == "base64" and not inner.headers and self.bytes_left > 0:
+            # Forbidden for message/rfc822, but sent.
             inner = self._parsed_again(decode_transfer(inner.data, encoding, self.message.damage))
-        for name, value in inner.fields:
-            if name == "subject":
-                value = value[: limits.HEADER_VALUE_CHARACTERS]
-                subject = decode_text(value.encode("latin-1"), "", set())
-                self.message.texts.append(untagged(decode_words(subject, self.message.damage)))
-                break
+        if value := inner.headers.get("subject"):
+            subject = decode_text(value.encode("latin-1"), "", set())
+            self.message.texts.append(untagged(decode_words(subject, self.message.damage)))
         self.read(inner)
 
     def _read_leaf(self, part: Part, content_type: str) -> None:
@@ -135,7 +119,7 @@ class BodyReader:
             message.parts.add(f"{content_type};{part.charset}")
             message.parts.add(f"{content_type};{part.encoding}")
         kind = content_type
-        if name or content_type not in ("text/plain", HTML) or part.is_attached:
+        if name or content_type not in (PLAIN, HTML) or part.is_attached:
             from spamscore.mail.attachments.kinds import opens_as
 
             kind = opens_as(part, name)
@@ -153,13 +137,13 @@ class BodyReader:
         text = _text_of(part, size=size, is_html=kind == HTML, damage=message.damage)
         self.bytes_left -= len(text) if text.isascii() else len(text.encode())
         if kind == HTML:
-            self._read_html(text, is_attached=is_attached or part.get_content_type() != HTML)
+            self._read_html(text, is_attached=is_attached or part.content_type != HTML)
             if is_attached:
                 message.texts[-1] = message.texts[-1][:_ATTACHED_TEXT_BYTES]
         elif kind == CALENDAR:
             self._read_invitation(text)
         else:
-            if "delsp=yes" in part.content.get("content-type", "").lower().replace('"', ""):
+            if "delsp=yes" in part.headers.get("content-type", "").lower().replace('"', ""):
                 text = text.replace(" \n", "")  # RFC 3676: the break may lie inside a word
             message.texts.append(text)
 
@@ -195,7 +179,7 @@ class BodyReader:
         self.tags_left -= max(tags, nodes // _NODES_PER_TAG)
 
     def _note_attachment(self, part: Part, name: str) -> None:
-        self.message.attachments.append(Attachment(content_type=part.get_content_type(), name=name))
+        self.message.attachments.append(Attachment(content_type=part.content_type, name=name))
 
 
 def _text_of(part: Part, *, size: int, is_html: bool, damage: set[str]) -> str:

@@ -1,4 +1,4 @@
-"""Levels what mailboxes do to a message, and finds where its headers end, for the MIME parser."""
+"""Levels what mailboxes do to a message, and finds where its headers end."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import re
 
 from spamscore.mail import limits
 from spamscore.mail.message import Message
-from spamscore.mail.parts import Part, parse
 from spamscore.mail.substitute import substituted
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -21,19 +20,14 @@ _SURE_NAME = (
 _ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf|[ \t]*\n|>*From (?! *:).*\n){0,100}")
 
 
-def framed(raw: bytes, message: Message) -> tuple[Part, bytes]:
-    """The tree of parts, and the body. Damage and limits are noted in `message`."""
-    head, body = _split(_normalised(raw), message)
-    top = Part.with_fields(_NAME_AND_VALUE.findall(head.decode("latin-1")))
-    # The parser is slow on lines, so it is called only when there are parts to find.
-    if top.get_content_maintype() in ("multipart", "message"):
-        fields = top.fields
-        content = [f"{name}: {value.strip()}\n" for name, value in top.content.items()]
-        top = parse(b"%s\n%s" % ("".join(content).encode("latin-1"), body), message)
-        top.fields = fields
-    if not top.children:
-        top.set_payload(body[: limits.PART_TEXT_BYTES].decode("latin-1"))
-    return top, body
+def framed(raw: bytes, message: Message) -> tuple[bytes, bytes]:
+    """The well-formed header block and the body. Damage and limits are noted in `message`."""
+    return _split(_normalised(raw), message)
+
+
+def fields_in(head: bytes) -> list[tuple[str, str]]:
+    """The name and the value of each header in a well-formed block, as Latin-1."""
+    return _NAME_AND_VALUE.findall(head.decode("latin-1"))
 
 
 def _normalised(raw: bytes) -> bytes:
@@ -49,7 +43,6 @@ def _normalised(raw: bytes) -> bytes:
 
 
 def _split(raw: bytes, message: Message) -> tuple[bytes, bytes]:
-    """The well-formed header block and the body."""
     start = _match_end(_ENVELOPE, raw, 0)
     blank = raw.find(b"\n\n", start)
     end = blank + 1 if blank >= 0 else len(raw)
@@ -57,7 +50,7 @@ def _split(raw: bytes, message: Message) -> tuple[bytes, bytes]:
     if end - start > limits.HEADER_BYTES or head.count(b"\n") > limits.HEADER_LINES:
         head = b"\n".join(head.split(b"\n", limits.HEADER_LINES)[:-1]) + b"\n"
         if _match_end(_FIELDS, head, 0) == len(head):
-            message.note_limit(limits.TOO_MANY_HEADERS)
+            message.note_limit("too many or too long headers")
             return head, raw[end + 1 :]
         end = start + len(head)
         return _repaired(head, b"\n" + raw[end:], message)
@@ -67,7 +60,7 @@ def _split(raw: bytes, message: Message) -> tuple[bytes, bytes]:
 
 
 def _repaired(head: bytes, rest: bytes, message: Message) -> tuple[bytes, bytes]:
-    """Keep the headers that follow a bad line, where the parser would stop at it."""
+    """Keep the headers that follow a bad line."""
     # A byte-order mark lies below the headers that a mailbox adds to a saved message.
     head = head.replace(b"\n" + BYTE_ORDER_MARK, b"\n")
     head = re.sub(rb"(?m)^([!-9;-~]++)[ \t]++:", rb"\1:", head)

@@ -9,18 +9,10 @@ HEADER_BYTES = MIB
 HEADER_LINES = 10_000
 PARTS = 1_000
 NESTING = 40
-# The parser tests a line against every open boundary, so it counts once more for each.
-MULTIPART_LINES = 3_000_000
 HTML_TAGS = 25_000
-
-TOO_MANY_HEADERS = "too many or too long headers"
 
 # Text beyond these adds nothing to a verdict, so it is passed over.
 PART_TEXT_BYTES = MIB
 MESSAGE_TEXT_BYTES = 3 * MIB
 PDF_BYTES = 8 * MIB  # of all PDFs, with what is unpacked from them
 HEADER_VALUE_CHARACTERS = 4_000  # part of every identity, so it cannot change
-
-
-class PastLimit(Exception):
-    """Reading stopped at a limit, which the argument names."""

@@ -6,9 +6,10 @@ from spamscore.mail import limits
 from spamscore.mail.body import BodyReader
 from spamscore.mail.bookkeeping import is_bookkeeping, untagged
 from spamscore.mail.decode import decode_text, decode_words
-from spamscore.mail.framing import framed
+from spamscore.mail.framing import fields_in, framed
 from spamscore.mail.message import Message
 from spamscore.mail.parts import Part
+from spamscore.mail.splitter import split_parts
 from spamscore.mail.stamp import unstamped
 
 
@@ -19,15 +20,16 @@ def read_message(raw: bytes) -> Message:
         message.note_limit(f"over {limits.MESSAGE_BYTES // limits.MIB} MiB")
         raw = raw[: limits.PART_TEXT_BYTES]
     raw, message.bookkeeping = unstamped(raw, within=limits.HEADER_BYTES)
-    top, message.body = framed(raw, message)
-    _sort_headers(top, message)
+    head, message.body = framed(raw, message)
+    top = split_parts(head, message.body, message)
+    _sort_headers(head, top, message)
     BodyReader(message).read(top)
     return message
 
 
-def _sort_headers(top: Part, message: Message) -> None:
-    for name, value in top.fields:
-        value = value[: limits.HEADER_VALUE_CHARACTERS]
+def _sort_headers(head: bytes, top: Part, message: Message) -> None:
+    for name, value in fields_in(head):
+        name, value = name.lower(), value[: limits.HEADER_VALUE_CHARACTERS]
         if is_bookkeeping(name):
             message.bookkeeping.append((name, value))
             continue

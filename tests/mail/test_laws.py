@@ -4,28 +4,13 @@ import random
 
 import pytest
 
-from bench.fuzz import FIXTURES, PIECES, check_laws, seeds
+from bench.fuzz import PIECES, check_laws, mutated, seeds
 from spamscore.score.classifier import Classifier
-
-ORIGINALS = [path.read_bytes() for path in sorted(FIXTURES.glob("*.eml"))]
 
 
 @pytest.fixture(scope="module")
 def classifier(sample_home):
     return Classifier(sample_home, many=True)
-
-
-def mutated(chance):
-    raw = chance.choice(ORIGINALS)
-    for _ in range(chance.randint(1, 8)):
-        line_starts = [0, *(place + 1 for place, byte in enumerate(raw) if byte == ord("\n"))]
-        start = chance.choice([0, chance.choice(line_starts), chance.randint(0, len(raw))])
-        end = start + chance.choice([0, 0, 0, 1, 1, 5, 5, 40, 40, len(raw)])
-        other = chance.choice(ORIGINALS)
-        borrowed = other[chance.randrange(len(other)) :][:60]
-        new = chance.choice([b"", chance.randbytes(2), borrowed, *chance.sample(PIECES, 3)])
-        raw = raw[:start] + new + raw[end:]
-    return raw
 
 
 def test_the_laws_hold_for_whole_messages(classifier, ended):

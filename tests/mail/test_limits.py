@@ -24,7 +24,6 @@ PAST_A_LIMIT = {
     "HTML tags": lambda: HTML + b"<div>" * 500_000,
     "too many or too long headers": lambda: HEAD + b"X-A: b\n" * 500_000 + b"\nbeans\n",
     "too long headers": lambda: HEAD + b"X-A: " + b"b" * 20 * MIB + b"\n\nbeans\n",
-    "too many": lambda: MIXED + b"X-A: b\n" * 20_000 + b"\nbeans\n--cut--\n",
     "1,000 parts": lambda: MIXED + b"\nbeans\n--cut\n" * 5000,
 }
 # Each would take minutes or gigabytes if a step were quadratic.
@@ -35,6 +34,10 @@ AWKWARD = {
     "unclosed fonts": lambda: HTML + b"".join(b"<p><font id=%d>b" % n for n in range(12_000)),
     "envelope lines": lambda: b"From ada\n" * 5_000_000 + HEAD,
     "quoted From lines": lambda: HEAD + b"\n" + b">From x\n" * 7_000_000,
+    "a part's headers": lambda: MIXED + b"a:\n" * 5_000_000 + b"\nbeans\n--cut--\n",
+    "near boundaries, deep down": lambda: (
+        HEAD + b"".join(NEST % (10**depth, 10**depth) for depth in range(39)) + b"--1x\n" * 10**6
+    ),
     "doubled CRs": lambda: HEAD + b"\n" + b"be\r\r\n" * 10_000_000,
 }
 

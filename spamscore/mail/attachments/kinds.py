@@ -28,7 +28,7 @@ _BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
 
 def opens_as(part: Part, name: str) -> str:
     """HTML, CALENDAR or PDF, or else the declared one."""
-    declared = part.get_content_type()
+    declared = part.content_type
     _, dot, extension = name.lower().rstrip(". ").rpartition(".")
     named = _BY_EXTENSION.get(extension) if dot else None
     kind = _BY_TYPE.get(declared) or named or declared

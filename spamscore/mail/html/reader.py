@@ -14,7 +14,7 @@ from spamscore.mail.html.forwarding import forwarded_to
 from spamscore.mail.html.look import Look, restyled
 from spamscore.mail.html.variables import Resolver, Scope
 from spamscore.mail.message import Link, Message
-from spamscore.mail.parts import charset_in
+from spamscore.mail.parameters import charset_in
 
 _LINKS = frozenset({"a", "area", "form"})
 _HEAD_BYTES = 2048  # searched for a charset: twice what browsers search
