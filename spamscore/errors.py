@@ -19,3 +19,22 @@ class NoModel(SpamscoreError):
 
 class NewerFormat(NoModel):
     """A later version wrote this, so it is left untouched."""
+
+
+class AccountFault(SpamscoreError):
+    """One account cannot be used, and the others may be."""
+
+    def __init__(self, account: str, problem: str) -> None:
+        super().__init__(f"{account}: {problem}")
+        self.account = account
+        self.problem = problem
+
+
+class NoSuchMail(AccountFault):
+    """The account has no such folder or message."""
+
+
+class Unreachable(AccountFault):
+    """The network or the server failed. Nothing was lost, and the same call may work later."""
+
+    exit_code = TEMPORARY_FAILURE

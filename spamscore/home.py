@@ -34,6 +34,12 @@ class Home:
     def file(self, name: str) -> str:
         return os.path.join(self.path, name)
 
+    def cache_of(self, kind: str, subject: str) -> str:
+        """The file in which what is known of one mailbox, or the like, is kept for next time."""
+        from hashlib import sha256
+
+        return self.file(f"cache/{kind}-{sha256(os.fsencode(subject)).hexdigest()[:16]}")
+
     def lock(self, name: str) -> str:
         return self.file(f"locks/{name}")
 

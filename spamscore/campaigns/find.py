@@ -15,7 +15,7 @@ from spamscore.mail.decode import decode_words
 from spamscore.mail.identity import arrival_of, identity_of
 from spamscore.mail.read import read_message
 from spamscore.mailboxes.mailbox import RawMessage
-from spamscore.mailboxes.sources import files_at, map_messages
+from spamscore.mailboxes.opening import Opener
 from spamscore.model.tally import verdict_of
 from spamscore.score.classifier import Classifier
 from spamscore.score.verdicts import Unread
@@ -79,10 +79,12 @@ class _ReadMessage(NamedTuple):
 
 def find_campaigns(paths: Paths, home: HomeLike = None) -> Campaigns:
     """Groups the messages at the paths. Each is in one campaign, or is an outlier."""
-    files = list(dict.fromkeys(files_at(paths)))
     classifier = Classifier(home, many=True)
     unranked = _why_unranked(classifier)
-    results = list(map_messages(lambda one: _read(one, None if unranked else classifier), files))
+    with Opener(classifier.home, classifier.config) as opener:
+        selection = opener.selection(paths)
+        selection.drop_repeats()
+        results = list(selection.map(lambda one: _read(one, None if unranked else classifier)))
     # By identity, so that neither file names nor the kind of mailbox can change the result.
     messages = sorted(each for each in results if isinstance(each, _ReadMessage))
     if not messages:

@@ -10,10 +10,10 @@ import click
 from spamscore.cli.deliver import EXIT_CODES, deliver
 from spamscore.cli.mistakes import complain_of_settings
 from spamscore.cli.options import complain, home_option, json_option
+from spamscore.cli.reading import message_at
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home
 from spamscore.mailboxes.addresses import STANDARD_INPUT
-from spamscore.mailboxes.sources import one_message
 from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier
 from spamscore.score.verdicts import Unread, map_tallies
@@ -43,7 +43,7 @@ def command(
     if exit_code and len(paths) > 1:
         raise click.UsageError("--exit-code takes one message")
     if exit_code and paths:
-        return EXIT_CODES[Classifier(home).tally(one_message(paths[0]).raw).verdict]
+        return EXIT_CODES[Classifier(home).tally(message_at(paths[0], home)).verdict]
     if not paths and (exit_code or not (as_json or balance or os.isatty(1))):
         return deliver(home.path, exit_code=exit_code)
     complain_of_settings(home)
@@ -51,7 +51,7 @@ def command(
     if paths:
         _print(map_tallies(render, paths, home))
     else:
-        print(render(STANDARD_INPUT, Classifier(home).tally(one_message(STANDARD_INPUT).raw)))
+        print(render(STANDARD_INPUT, Classifier(home).tally(message_at(STANDARD_INPUT, home))))
     return 0
 
 

@@ -4,9 +4,9 @@ import click
 
 from spamscore.cli.mistakes import complain_of_settings
 from spamscore.cli.options import home_option, json_option, print_json
+from spamscore.cli.reading import message_at
 from spamscore.home import Home
 from spamscore.mailboxes.addresses import STANDARD_INPUT
-from spamscore.mailboxes.sources import one_message
 from spamscore.reports.explanation import explain, explain_message_id
 
 
@@ -71,7 +71,7 @@ def command(
     if message_id:
         explanation = explain_message_id(message_id, home)
     else:
-        explanation = explain(one_message(arguments[0] if arguments else STANDARD_INPUT).raw, home)
+        explanation = explain(message_at(arguments[0] if arguments else STANDARD_INPUT, home), home)
     if as_json:
         print_json(explanation.as_json())
     else:

@@ -4,16 +4,16 @@ import os
 import sys
 
 from spamscore.cli.options import print_json
+from spamscore.cli.reading import message_at
 from spamscore.home import Home
 from spamscore.mail.limits import MESSAGE_BYTES
-from spamscore.mailboxes.sources import one_message
 from spamscore.reports.sender import explain_sender
 from spamscore.show.sender import sender_lines
 
 
 def show_sender(home: Home, path: str | None, *, as_json: bool) -> None:
     if path:
-        raw = one_message(path).raw
+        raw = message_at(path, home)
     else:
         raw = b"" if os.isatty(0) else sys.stdin.buffer.read(MESSAGE_BYTES + 1)
     report = explain_sender(raw, home)

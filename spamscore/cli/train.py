@@ -1,20 +1,18 @@
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import click
 
 from spamscore.cli.options import complain_of, home_option, json_option, print_json
+from spamscore.cli.reading import progress_bar
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.fit.methods import METHODS
 from spamscore.home import Home
 from spamscore.learn.train import train
-from spamscore.mailboxes.local import is_plainly_an_account
-from spamscore.scan.scan import Progress
+from spamscore.mailboxes.opening import Opener
 from spamscore.show.report import report_lines
 
 _NOT_HAM = ("--spam", "--unlabelled")
@@ -79,12 +77,12 @@ def command(
     for standard input. With neither, the model is only brought up to date.
     """
     for trailing in context.meta[_TRAILING]:
-        if not is_plainly_an_account(trailing.path, Config(home.config).folders):
+        if not Opener(home, Config(home.config)).is_plainly_an_account(trailing.path):
             raise SpamscoreError(
                 f"{trailing.path} would be learned as ham: repeat {trailing.option} before each"
                 " of its paths, or put an account first"
             )
-    with _progress() if sys.stderr.isatty() and not quiet else nullcontext() as progress:
+    with progress_bar(quiet=quiet) as progress:
         report = train(
             accounts,
             spam=spam,
@@ -101,9 +99,3 @@ def command(
     elif not quiet:
         print("\n".join(report_lines(report)))
     complain_of(report.problems)
-
-
-def _progress() -> AbstractContextManager[Progress]:
-    from spamscore.show.progress import reading_progress
-
-    return reading_progress()

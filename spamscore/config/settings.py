@@ -13,8 +13,9 @@ from spamscore.errors import SpamscoreError
 
 if TYPE_CHECKING:
     from spamscore.config.sensors import Sensor
+    from spamscore.mailboxes.imap.login import Login
 
-FOLDER_ROLES = ("spam", "ham", "ignore", "sent")
+FOLDER_ROLES = ("spam", "ham", "unsure", "ignore", "sent")
 _STORE_SCHEMES = ("redis://", "rediss://", "unix://")
 _TOP_SETTINGS = ("store", "mail_servers")
 _SENSOR_HEADING = r"\s*\[\[?\s*sensors\b"
@@ -31,6 +32,7 @@ class Config:
         self.store = ""
         self.mail_servers: list[str] = []
         self._written_sensors: object = None
+        self._written_accounts: object = None
         self._mistakes: list[Mistake] = []
         self._lines: list[str] = []
         try:
@@ -50,13 +52,21 @@ class Config:
         return sensors
 
     @property
+    def accounts(self) -> dict[str, Login]:
+        """Those without a mistake, by name."""
+        accounts, _ = self._checked_accounts
+        return accounts
+
+    @property
     def problems(self) -> list[str]:
         _, in_sensors = self._checked_sensors
-        return [self._describe(mistake) for mistake in self._mistakes + in_sensors]
+        _, in_accounts = self._checked_accounts
+        return [self._describe(mistake) for mistake in self._mistakes + in_sensors + in_accounts]
 
     def check_for_learning(self) -> None:
         """Raise if a wrong setting might change what is learned or where it is kept."""
-        for mistake in self._mistakes:
+        _, in_accounts = self._checked_accounts
+        for mistake in self._mistakes + in_accounts:
             if mistake.blocks_learning:
                 raise SpamscoreError(self._describe(mistake))
 
@@ -73,6 +83,14 @@ class Config:
         from spamscore.config.sensors import read_sensors
 
         return read_sensors(self._written_sensors)
+
+    @cached_property
+    def _checked_accounts(self) -> tuple[dict[str, Login], list[Mistake]]:
+        if self._written_accounts is None:
+            return {}, []
+        from spamscore.config.accounts import read_accounts
+
+        return read_accounts(self._written_accounts)
 
     def about_folder(self, name: str, problem: str) -> str:
         """`problem` under the line of this key of [folders]."""
@@ -129,6 +147,7 @@ class Config:
             "store": self._read_store,
             "mail_servers": self._read_mail_servers,
             "sensors": self._read_sensors,
+            "accounts": self._read_accounts,
         }
         for key, value in settings.items():
             self._take_out_misplaced(value, key)
@@ -204,6 +223,9 @@ class Config:
 
     def _read_sensors(self, rules: object) -> None:
         self._written_sensors = rules
+
+    def _read_accounts(self, tables: object) -> None:
+        self._written_accounts = tables
 
 
 def _misplaced(setting: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 TOML_ERRORS = (ValueError, RecursionError)
 
 
-def _parsed(lines: Sequence[str]) -> dict[str, Any] | None:
+def parsed(lines: Sequence[str]) -> dict[str, Any] | None:
     try:
         return tomllib.loads("\n".join(lines))
     except TOML_ERRORS:
@@ -25,8 +25,8 @@ def line_of(lines: Sequence[str], keys: Sequence[str | int]) -> int:
     def is_set_by(count: int) -> bool:
         value: Any = None
         while value is None:  # a cut inside a value: close its list, or read on
-            value = _parsed(lines[:count])
-            value = _parsed([*lines[:count], "]"]) if value is None else value
+            value = parsed(lines[:count])
+            value = parsed([*lines[:count], "]"]) if value is None else value
             count += 1
         try:
             for key in keys:
@@ -42,7 +42,7 @@ def broken_line(lines: Sequence[str], error: Exception) -> int:
     """The line, from 1, on which the statement that does not parse starts."""
     noticed = re.search(r"\(at line (\d+), column \d+\)$", str(error))
     line = int(noticed[1]) if noticed else len(lines)
-    while _parsed(lines[: line - 1]) is None:
+    while parsed(lines[: line - 1]) is None:
         line -= 1
     return line
 

@@ -18,7 +18,7 @@ from spamscore.fit.methods import DEFAULT_METHOD, EVERY_METHOD, METHODS
 from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
 from spamscore.lessons.lesson import Label
 from spamscore.lessons.open_store import open_store
-from spamscore.mailboxes.opening import open_mailboxes
+from spamscore.mailboxes.opening import Opener
 from spamscore.scan.scan import Progress
 
 # Called with what is being done, how much of it is done, and the total if that is known.
@@ -102,8 +102,9 @@ def _given_mail(
         if len(paths) > 1 or spam or ham:
             raise SpamscoreError("an index sets the order of all the mail: give it alone")
         return from_corpus_list(paths[0], progress)
-    mailboxes = open_mailboxes(paths, config.folders, spam=spam, ham=ham)
-    return from_mailboxes(mailboxes, home, config, progress) if mailboxes else None
+    with Opener(home, config) as opener:
+        mailboxes = opener.mailboxes(paths, spam=spam, ham=ham)
+        return from_mailboxes(mailboxes, home, config, progress) if mailboxes else None
 
 
 def _with_progress(

@@ -46,6 +46,11 @@ def replace(path: str, data: bytes, *, durable: bool = True) -> None:
         file.write(data)
 
 
+def remove(path: str) -> None:
+    with folder_of(path) as folder:
+        _remove(folder, os.path.basename(path))
+
+
 def _remove(folder: int, name: str) -> None:
     with suppress(FileNotFoundError):
         os.unlink(name, dir_fd=folder)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
+from spamscore.config.portable import Parts, parted
 from spamscore.config.settings import Config
 from spamscore.errors import NotStored, SpamscoreError
 from spamscore.files.private import private
@@ -19,10 +19,6 @@ from spamscore.lessons.backup_file import is_backup, read_backup, write_backup
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.open_store import open_store
 from spamscore.lessons.store import Update
-
-_STORE_SETTING = re.compile(
-    r"""(?m)^[ \t]*["']?store["']?[ \t]*=[ \t]*(?s:("{3}|'{3}).*?\1)?.*\n?"""
-)
 
 
 class Backup(NamedTuple):
@@ -44,7 +40,7 @@ def backup(path: StrPath, *, home: HomeLike = None) -> Backup:
     config.check_for_learning()  # or this might not be the store that is meant
     if path == "-" or (os.path.exists(path) and not _is_replaceable(path)):
         raise SpamscoreError(f"{path} is not a backup, so it is left alone: name a new file")
-    _, settings = _store_and_settings(home, config)
+    settings = settings_in(home).portable
     with open_store(home, config) as store, store.locked():
         lessons = store.lessons()
         if not lessons:
@@ -73,7 +69,7 @@ def restore(path: StrPath, *, home: HomeLike = None, force: bool = False) -> Bac
             problems = set_aside(home) if header and not present else []
             notes = contents.notes | {RESTORED: str(time.time())}
             store.write(Update(contents.lessons, contents.words, notes, replaces_all=True))
-        problems += _restore_settings(home, config, contents.settings)
+        problems += _restore_settings(home, contents.settings)
         refit(home, Config(home.config), store)
     return _summary(path, home, contents.lessons, problems)
 
@@ -82,26 +78,31 @@ def _is_replaceable(path: str) -> bool:
     return os.path.isfile(path) and (not os.path.getsize(path) or is_backup(path))
 
 
-def _store_and_settings(home: Home, config: Config) -> tuple[str, str]:
-    """config.toml in two parts. The `store` line may hold a password, and stays with its home."""
+def settings_in(home: Home) -> Parts:
     if not os.path.exists(home.config):
-        return "", ""
+        return parted("")
     with open(home.config, encoding="utf-8-sig", errors="replace", opener=private) as file:
-        text = file.read()
-    if config.store and (found := _STORE_SETTING.search(text)):
-        return found[0].rstrip("\n") + "\n", text[: found.start()] + text[found.end() :]
-    return "", text
+        return parted(file.read())
 
 
-def _restore_settings(home: Home, config: Config, settings: str) -> list[str]:
-    store, present = _store_and_settings(home, config)
-    if present == settings:
+def _restore_settings(home: Home, settings: str) -> list[str]:
+    present = settings_in(home)
+    restored = present._replace(portable=parted(settings).portable)
+    if restored == present:
         return []
+    # Whatever the backup's text does to ours, it must name no command, server or store.
+    trial = home.file("config-to-restore.toml")
+    replace(trial, restored.text().encode(), durable=False)
+    now, then = Config(home.config), Config(trial)
+    os.unlink(trial)
+    if then.store not in ("", now.store) or not then.accounts.items() <= now.accounts.items():
+        return ["the backup's settings are left out, since they name an account or a store"]
     kept = home.file("config-before-restore.toml")
-    if present.strip():
-        replace(kept, (store + present).encode())
-    replace(home.config, (store + settings).encode())
-    return [f"the settings are the backup's; the old ones are in {kept}"] if present.strip() else []
+    has_old = bool(present.portable.strip())
+    if has_old:
+        replace(kept, present.text().encode())
+    replace(home.config, restored.text().encode())
+    return [f"the settings are the backup's; the old ones are in {kept}"] if has_old else []
 
 
 def _summary(path: str, home: Home, lessons: Collection[Lesson], problems: list[str]) -> Backup:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from spamscore.config.settings import Config
 from spamscore.fit.from_lessons import fit_lessons, in_fitting_order, lessons_in_fit
@@ -24,14 +24,26 @@ def fit_model(
     store: Store,
     lessons: Mapping[str, Lesson],
     notes: Mapping[str, str],
+    *,
+    saves_words: bool = True,
 ) -> Model:
     method = notes.get("method", DEFAULT_METHOD)
     chosen = lessons_in_fit(lessons.values(), method)
     unlabelled = [each for each in lessons.values() if each.is_unlabelled]
     chosen += in_fitting_order(unlabelled)[-_NEWEST_UNLABELLED:]
-    found, presence = lesson_words(home, store, chosen, save=True)
+    found, presence = lesson_words(home, store, chosen, save=saves_words)
     correspondents = correspondents_in(notes)
     model = fit_lessons(found, presence, method, correspondents, config.mail_servers)
     # A lesson forgotten meanwhile has no words, and then this model matches no revision.
     model.header["revision"] = revision_of(lessons, notes, config) if found == chosen else ""
     return model
+
+
+def models_without(
+    left_out: Iterable[Collection[str]], home: Home, config: Config, store: Store
+) -> Iterator[Model]:
+    """For each set of identities, the model that the other lessons would give."""
+    lessons, notes = store.lessons(), store.notes()
+    for identities in left_out:
+        others = {key: lesson for key, lesson in lessons.items() if key not in identities}
+        yield fit_model(home, config, store, others, notes, saves_words=False)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
-from spamscore.home import Home, HomeLike, Paths, each_path
+from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
 from spamscore.learn.refit import present_header, refit
 from spamscore.learn.report import Report
 from spamscore.lessons.correspondents import without_runs
@@ -18,10 +19,17 @@ from spamscore.lessons.runs import next_run, with_run
 from spamscore.lessons.store import Update
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
-from spamscore.mailboxes.addresses import STANDARD_INPUT, covers, exists, is_folder
-from spamscore.mailboxes.local import open_labelled
+from spamscore.mailboxes.addresses import STANDARD_INPUT, covers
 from spamscore.mailboxes.mailbox import RawMessage
-from spamscore.mailboxes.roles import Role
+from spamscore.mailboxes.opening import Opener
+
+
+class _Named(NamedTuple):
+    """A path, and what is there now."""
+
+    address: str
+    identities: set[str]
+    is_one_entry: bool
 
 
 def forget(
@@ -35,13 +43,16 @@ def forget(
     home, runs = Home(home), sorted(set(runs))
     config = Config(home.config)
     present_header(home)  # refuses a later version's home
-    present = {os.fspath(path): _identities_at(os.fspath(path)) for path in each_path(paths)}
+    with Opener(home, config) as opener:
+        paths = each_path(paths)
+        opener.expect(paths)
+        present = [_look_at(path, opener) for path in paths]
     run = None
     with open_store(home, config, create=True) as store:
         with store.locked():
             lessons = {key: each for key, each in store.lessons().items() if not each.is_forgotten}
             changed = _without_runs(lessons, runs)
-            found = [each for path in present for each in _lessons_at(path, present[path], lessons)]
+            found = [each for named in present for each in _lessons_at(named, lessons)]
             for message_id in [message_ids] if isinstance(message_ids, str) else message_ids:
                 found += with_message_id(lessons.values(), message_id)
             changed |= {lesson.identity: lesson.forgotten() for lesson in found}
@@ -51,7 +62,7 @@ def forget(
                 record = with_run(notes, "forget", forgotten=len(changed))
                 store.write(Update(changed.values(), notes=record | without_runs(notes, runs)))
         fitted = refit(home, config, store)
-    not_learned = len(set().union(*present.values()) - lessons.keys())
+    not_learned = len({each for named in present for each in named.identities} - lessons.keys())
     return Report(
         model=home.model,
         header=fitted.header,
@@ -73,21 +84,27 @@ def _without_runs(lessons: Mapping[str, Lesson], runs: Iterable[int]) -> dict[st
     return changed
 
 
-def _identities_at(path: str) -> set[str]:
+def _look_at(path: StrPath, opener: Opener) -> _Named:
     def identity(found: RawMessage) -> str:
         return "" if found.fault else identity_of(read_message(found.raw))
 
-    if not exists(path):
-        return set()
-    mailbox = open_labelled(path, Role.UNLABELLED, overrides={})
+    remote = opener.remote_address(path)
+    address = str(remote) if remote else os.fspath(path)
+    if not (mailbox := opener.what_is_left_at(path)):
+        return _Named(address, set(), is_one_entry=False)
     entries = [entry for folder in mailbox.folders for entry in folder.entries]
-    return set(mailbox.read(identity, entries)) - {""}
+    return _Named(
+        mailbox.address if remote else address,
+        set(mailbox.read(identity, entries)) - {""},
+        is_one_entry=any(folder.is_one_entry for folder in mailbox.folders),
+    )
 
 
-def _lessons_at(path: str, identities: set[str], lessons: Mapping[str, Lesson]) -> list[Lesson]:
-    """Those that are at `path` now, and those last seen there whose files are gone."""
+def _lessons_at(named: _Named, lessons: Mapping[str, Lesson]) -> list[Lesson]:
+    """Those that are there now, and those last seen there whose files are gone."""
+    path, identities = named.address, named.identities
     found = [lessons[identity] for identity in identities if identity in lessons]
-    if path == STANDARD_INPUT or (identities and not is_folder(path)):
+    if path == STANDARD_INPUT or (identities and named.is_one_entry):
         return found
     is_covered = covers(path)
     found += [lesson for lesson in lessons.values() if is_covered(lesson.origin)]

@@ -32,10 +32,12 @@ class LastScan(NamedTuple):
 class IdleScan:
     """A mailbox's change mark says that nothing is new, but not what there is to report."""
 
-    def __init__(self, home: Home, config: Config, mailboxes: Sequence[Mailbox]) -> None:
+    def __init__(
+        self, home: Home, config: Config, mailboxes: Sequence[Mailbox], purpose: str
+    ) -> None:
         self._home = home
-        name = _digest(sorted(mailbox.address for mailbox in mailboxes))
-        self._path = home.file(f"cache/idle-{name[:16]}")
+        addresses = sorted(mailbox.address for mailbox in mailboxes)
+        self._path = home.cache_of("idle", json.dumps([purpose, addresses]))
         marks = [mailbox.change_mark() for mailbox in mailboxes]
         self._mail_and_settings = [marks, TOKENIZER, FITTING, config.folders, config.mail_servers]
 

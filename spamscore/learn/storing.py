@@ -21,10 +21,14 @@ def store_plan(plan: Plan, scan: Scan, store: Store, home: Home, method: str | N
             plan = decide(scan, store, home)
         plan.notes |= _run_notes(plan, notes, method)
         if plan.lessons or plan.removed or plan.notes:
-            # Every write shows in the notes, so that they tell whether anything has changed.
-            plan.notes["write"] = os.urandom(8).hex()
+            plan.notes |= note_of_a_write()
             store.write(Update(plan.lessons.values(), plan.words, plan.notes, plan.removed))
     return plan
+
+
+def note_of_a_write() -> dict[str, str]:
+    """Every write shows in the notes, so that they tell whether anything has changed."""
+    return {"write": os.urandom(8).hex()}
 
 
 def _run_notes(plan: Plan, notes: Mapping[str, str], method: str | None) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spamscore.mail.stamp import scored_verdict
 from spamscore.mail.trace import Trace
+from spamscore.mailboxes.mailbox import CopyMark
 from spamscore.mailboxes.roles import Role
 
 
@@ -51,6 +52,32 @@ class Place(NamedTuple):
     is_gone: bool = False  # it has left since
 
 
+class Stage(StrEnum):
+    """How far a sweep has got with a message. Each move is recorded before it is made."""
+
+    MOVING = "moving"
+    MOVED = "moved"
+    RETURNING = "returning"  # by `sweep --undo`
+    RETURNED = "returned"
+
+
+class Swept(NamedTuple):
+    """A move that a sweep made, which is no lesson of the user's."""
+
+    stage: Stage
+    time: float  # the same for all that one sweep moved
+    next_run: int  # its lesson's steps from this run on came of the move
+    inbox: str
+    target: str
+    role: Role  # the target's
+    was_read: bool
+    copies: tuple[CopyMark, ...]  # as they were before the latest move
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.stage in (Stage.MOVING, Stage.RETURNING)
+
+
 class Lesson(NamedTuple):
     identity: str
     steps: tuple[Step, ...] = ()  # oldest first, so that any run can be undone; none while it waits
@@ -63,11 +90,16 @@ class Lesson(NamedTuple):
     origin: str = ""  # the address of one copy
     delivered: float = 0.0  # the earliest time that a mailbox gave for it
     delivered_to: Role | None = None  # where it lay at first sight, if it was unread then
-    verdict: str = ""  # its stamp's; without one, the model's when it was new; else empty
+    verdict: str = ""  # a sweep's or its stamp's; without one, the model's when it was new
     bits: float | None = None  # the score behind that verdict
     is_read: bool = False
     is_marked: bool = False
     is_missing_from_all_mail: bool = False  # as Gmail's spam is, until it is rescued
+    is_deleted_in_junk: bool = False  # a copy lies there, flagged as deleted
+
+    # What sweeps have done with it.
+    is_judged: bool = False  # once is enough
+    swept: Swept | None = None
 
     # What its own bytes say.
     tokenizer: int = 0  # the version that made its words
@@ -106,6 +138,11 @@ class Lesson(NamedTuple):
     def is_stamped(self) -> bool:
         """`verdict` was given at delivery, where a recipe may have filed the message by it."""
         return bool(self.stamp and scored_verdict(self.stamp))
+
+    @property
+    def waiting_since(self) -> float:
+        """When the user could first have seen it where we left it."""
+        return self.swept.time if self.swept else self.delivered
 
     @property
     def state(self) -> str:

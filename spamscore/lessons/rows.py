@@ -11,10 +11,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Step
+from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Stage, Step, Swept
 from spamscore.mail.authentication import Report
 from spamscore.mail.received import Hop
 from spamscore.mail.trace import Trace
+from spamscore.mailboxes.mailbox import CopyMark
 from spamscore.mailboxes.roles import Role
 
 Row = Sequence[Any]
@@ -24,6 +25,7 @@ DAMAGE = (ValueError, TypeError, LookupError)  # what a row that is no lesson ra
 _STEPS, _PLACES, _DELIVERED_TO, _TRACE = map(
     COLUMNS.index, ("steps", "places", "delivered_to", "trace")
 )
+_SWEPT = COLUMNS.index("swept")
 _REMEMBERED = 4096
 
 
@@ -33,6 +35,7 @@ def row_of(lesson: Lesson) -> Row:
     row[_PLACES] = _json_of(lesson.places)
     row[_DELIVERED_TO] = lesson.delivered_to.value if lesson.delivered_to else None
     row[_TRACE] = json.dumps(lesson.trace)  # as bare lists: few lessons share theirs
+    row[_SWEPT] = json.dumps(lesson.swept._asdict()) if lesson.swept else None
     return row
 
 
@@ -43,7 +46,15 @@ def lesson_of(row: Row) -> Lesson:
     values[_TRACE] = _trace(row[_TRACE])
     if row[_DELIVERED_TO]:
         values[_DELIVERED_TO] = Role(row[_DELIVERED_TO])
+    if row[_SWEPT]:
+        values[_SWEPT] = _swept(row[_SWEPT])
     return Lesson._make(values)
+
+
+def _swept(text: str) -> Swept:
+    swept = Swept(**json.loads(text))
+    copies = tuple(map(CopyMark._make, swept.copies))
+    return swept._replace(stage=Stage(swept.stage), role=Role(swept.role), copies=copies)
 
 
 @lru_cache(_REMEMBERED)

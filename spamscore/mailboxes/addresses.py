@@ -11,6 +11,10 @@ STANDARD_INPUT = "-"
 MAILDIR_FLAGS = re.compile(r"[:!;]2,([A-Za-z]*)$")
 
 
+def is_remote(address: str) -> bool:
+    return address[:8].lower().startswith(("imap://", "imaps://"))
+
+
 def located(address: str, number: int) -> str:
     return f"{address}#{number}" if number else address
 
@@ -24,20 +28,20 @@ def numbered(path: str) -> tuple[str, int] | None:
     return None
 
 
-def _without_flags(path: str) -> str:
+def without_flags(path: str) -> str:
     """A path that stays the same when a maildir message is read or flagged."""
     return MAILDIR_FLAGS.sub("", path).replace("/new/", "/cur/")
 
 
 def folder_exists(address: str) -> bool:
     # `storable` cannot be undone, so a folder with such a name has the benefit of the doubt.
-    return os.path.exists(address) or "\\x" in address
+    return is_remote(address) or os.path.exists(address) or "\\x" in address
 
 
 def is_still_at(address: str) -> bool:
-    """Whether a message's file is where it was, under any flags."""
-    under_flags = f"{glob.escape(_without_flags(address))}[:!;]2,*"
-    return exists(address) or bool(glob.glob(under_flags))
+    """Whether a message's file is where it was, under any flags. A server is not asked."""
+    under_flags = f"{glob.escape(without_flags(address))}[:!;]2,*"
+    return is_remote(address) or exists(address) or bool(glob.glob(under_flags))
 
 
 def storable(path: str) -> str:
@@ -49,13 +53,10 @@ def exists(address: str) -> bool:
     return address == STANDARD_INPUT or os.path.exists(address) or bool(numbered(address))
 
 
-def is_folder(address: str) -> bool:
-    return os.path.isdir(address)
-
-
 def covers(address: str) -> Callable[[str], bool]:
     """A test of whether a message's address, perhaps of a file that has gone, is at or below it."""
     spellings = {storable(os.path.abspath(address)), storable(os.path.realpath(address))}
+    spellings = {address} if is_remote(address) else spellings
     starts = tuple(spelling + separator for spelling in spellings for separator in "/#")
-    files = set(map(_without_flags, spellings))
-    return lambda other: other.startswith(starts) or _without_flags(other) in files
+    files = set(map(without_flags, spellings))
+    return lambda other: other.startswith(starts) or without_flags(other) in files

@@ -21,8 +21,8 @@ _UNREADABLE = {
 # Only Dovecot's index says which folder a message of an mdbox is in, or whether it is deleted.
 _DBOX_START = re.compile(rb"[12] M[0-9a-f]+ C[0-9a-f]+\n")
 _DBOX = Fault(
-    "in Dovecot's mdbox or sdbox format, which is not read:"
-    " copy the mail to a maildir over IMAP, with mbsync for example",
+    "in Dovecot's mdbox or sdbox format, which is not read: "
+    "reach it over IMAP, as imaps://USER@HOST",
     is_whole_mailbox=True,
 )
 

@@ -5,17 +5,18 @@ from __future__ import annotations
 import marshal
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import cast
 
-from spamscore.errors import SpamscoreError
+from spamscore.errors import AccountFault, SpamscoreError
 from spamscore.home import StrPath
-from spamscore.mailboxes import roles
+from spamscore.mailboxes import maildirs, roles
 from spamscore.mailboxes.accounts import inner_accounts
 from spamscore.mailboxes.addresses import STANDARD_INPUT, exists, storable
 from spamscore.mailboxes.layout import Name, folder_name
 from spamscore.mailboxes.mail_files import MailFile, is_mbox
-from spamscore.mailboxes.mailbox import Entry, Folder, RawMessage, Result
+from spamscore.mailboxes.mailbox import Entry, Folder, Lookout, RawMessage, Result
 from spamscore.mailboxes.roles import Role
 from spamscore.mailboxes.sources import listings_at, map_messages, no_mail_in
 
@@ -23,6 +24,8 @@ _INBOX_NAMES = ("inbox", "maildir")
 
 
 class LocalMailbox:
+    is_remote = False
+
     def __init__(self, path: str, folders: Sequence[Folder]) -> None:
         self.address = storable(path)
         self.folders = folders
@@ -40,6 +43,39 @@ class LocalMailbox:
         self, work: Callable[[RawMessage], Result], entries: Iterable[Entry]
     ) -> Iterator[Result]:
         return map_messages(work, cast("Iterable[MailFile]", entries))
+
+    def check_for_filing(self) -> None:
+        if not self._inboxes():
+            problem = "sweep needs a maildir with an inbox, such as ~/Maildir, or an IMAP account"
+            raise AccountFault(self.address, problem)
+
+    def make_folder(self, inbox: Folder, name: str) -> str:
+        others = [folder for folder in self.folders if folder.account == inbox.account]
+        with self._reported(f"make the missing folder {name}"):
+            return maildirs.make_folder(inbox, others, name)
+
+    def move(self, entries: Iterable[Entry], folder: str) -> Sequence[Entry]:
+        if not maildirs.is_maildir(folder):
+            raise AccountFault(self.address, f"cannot move mail to {folder}: it is no maildir")
+        with self._reported(f"move mail to {folder}"):
+            return maildirs.move(cast("Iterable[MailFile]", entries), folder)
+
+    def remove_copies(self, entries: Iterable[Entry]) -> None:
+        """A rename is never half done, so no copy here is of our making."""
+
+    def lookout(self) -> Lookout:
+        return maildirs.MaildirLookout(self._inboxes())
+
+    def _inboxes(self) -> list[Folder]:
+        inboxes = (folder for folder in self.folders if folder.is_inbox)
+        return [folder for folder in inboxes if maildirs.is_maildir(folder.address)]
+
+    @contextmanager
+    def _reported(self, purpose: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise AccountFault(self.address, f"cannot {purpose}: {error.strerror}") from None
 
 
 def open_account(path: StrPath, overrides: Mapping[str, str]) -> LocalMailbox:
@@ -82,12 +118,11 @@ def open_labelled(path: StrPath, role: Role, overrides: Mapping[str, str]) -> Lo
     folders = []
     for listing in listings:
         own_role = roles.role_of(listing.name, overrides) if listing.name else role
-        agrees = role == Role.UNLABELLED or own_role in (role, Role.HAM)
         is_named_inbox = os.path.basename(listing.path).casefold() in _INBOX_NAMES
         folder = Folder(
             address="" if is_one_entry and not listing.is_maildir else storable(listing.path),
             name=os.path.join(path, *listing.name),
-            role=role if agrees else Role.IGNORE,
+            role=roles.role_under_option(own_role, role),
             entries=listing.files,
             is_inbox=is_named_inbox or (has_junk and listing.is_maildir and not listing.name),
             is_one_entry=is_one_entry,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -11,22 +10,21 @@ from typing import IO, NamedTuple, cast
 
 from spamscore.mail.framing import BYTE_ORDER_MARK
 from spamscore.mail.limits import MESSAGE_BYTES
-from spamscore.mailboxes.addresses import MAILDIR_FLAGS, STANDARD_INPUT, numbered
+from spamscore.mailboxes.addresses import (
+    MAILDIR_FLAGS,
+    STANDARD_INPUT,
+    numbered,
+    storable,
+    without_flags,
+)
 from spamscore.mailboxes.compression import Unreadable, decompressed
 from spamscore.mailboxes.flags import Flags, maildir_flags
-from spamscore.mailboxes.mailbox import VANISHED, Fault, RawMessage
+from spamscore.mailboxes.mailbox import VANISHED, CopyMark, Fault, RawMessage
 from spamscore.mailboxes.mbox import split_mbox
+from spamscore.mailboxes.recognising import fault_in
 
-_KNOWN_HEADER = re.compile(
-    rb"(?i)(?:^|[\r\n])(?:\xef\xbb\xbf)?(?:from|to|subject|date|received|message-id|return-path"
-    rb"|mime-version|content-type|delivered-to|sender|reply-to|cc)[ \t]*:"
-)
-_USUAL_START = re.compile(rb"Re(?:ceived|turn-Path): |Delivered-To: |X-Spamscore-Verdict: ")
-_FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From |[!-9;-~]+[ \t]*:)")
-_EMPTY_LINE = re.compile(rb"\S[ \t\r]*\n\r?\n")
 _ENVELOPE = re.compile(rb"From (?! *:)")
 _LONGEST_FLAGS = 40  # the standard letters, and Dovecot's 26 for keywords
-_HEAD_BYTES = 65536  # within which a file must show that it is mail
 
 
 class MailFile(NamedTuple):
@@ -54,6 +52,12 @@ class MailFile(NamedTuple):
         """The name is there because inodes are reused; its flags are not, because they change."""
         name = self.address.rpartition("/")[2].partition("2,")[0].rstrip(":!;")
         return f"{self.inode} {self.size} {self.delivered.hex()} {name}"
+
+    @property
+    def copy_mark(self) -> CopyMark:
+        holder, _, name = without_flags(self.address).rpartition("/")
+        # Servers and sync tools add their own fields after a comma.
+        return CopyMark(storable(f"{holder}/{name.partition(',')[0]}"))
 
 
 def read_file(file: MailFile) -> Iterator[RawMessage]:
@@ -132,23 +136,6 @@ def _messages(file: MailFile, raw_stream: io.BufferedReader) -> Iterator[RawMess
 
 
 def _checked(file: MailFile, raw: bytes, number: int, *, in_mbox: bool = False) -> RawMessage:
-    if _USUAL_START.match(raw):
-        return RawMessage(file, raw, number)
-    if not raw or raw.isspace():
-        return RawMessage(file, b"", number, Fault("empty"))
-    start = raw[:_HEAD_BYTES]
-    empty = _EMPTY_LINE.search(start)
-    head = start[: empty.end()] if empty else start
-    is_binary = b"\0" in head[:512] and not _FIRST_LINE.match(head)
-    if is_binary or not (_KNOWN_HEADER.search(head) or _is_all_headers(head, file)):
-        return RawMessage(file, b"", number, Fault("not mail"))
-    if in_mbox and b"\nFrom: Mail System Internal Data <" in head and b"\nX-IMAP:" in head:
-        return RawMessage(file, b"", number, Fault("the mailbox's own record, not mail"))
-    return RawMessage(file, raw, number)
-
-
-def _is_all_headers(head: bytes, file: MailFile) -> bool:
-    """Odd mail may have no usual header, but then its place or its length must vouch for it."""
-    in_maildir = os.path.basename(os.path.dirname(file.address)) in ("cur", "new")
-    vouched = in_maildir or len(head) == _HEAD_BYTES or head.startswith(b"From ")
-    return vouched and bool(_FIRST_LINE.match(head))
+    in_maildir = file.address.rpartition("/")[0].rpartition("/")[2] in ("cur", "new")
+    fault = fault_in(raw, is_in_folder=in_maildir, is_in_mbox=in_mbox)
+    return RawMessage(file, b"" if fault else raw, number, fault)

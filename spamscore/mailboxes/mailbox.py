@@ -1,4 +1,4 @@
-"""All that learning asks of a place where mail lies."""
+"""All that learning and sweeping ask of a place where mail lies."""
 
 from __future__ import annotations
 
@@ -10,6 +10,20 @@ from spamscore.mailboxes.flags import Flags
 from spamscore.mailboxes.roles import Role
 
 Result = TypeVar("Result")
+
+_COST_OF_A_MESSAGE = 6_000  # as many bytes as take the same time to read
+
+
+def weight_of(size: int) -> int:
+    """What a message of so many bytes costs a worker."""
+    return _COST_OF_A_MESSAGE + size
+
+
+class CopyMark(NamedTuple):
+    """Tells one copy of a message from another, whatever flags it gets."""
+
+    name: str  # a message that we move never has this again
+    validity: int = 0  # a server may name all its mail anew, and then says so by changing this
 
 
 class Entry(Protocol):
@@ -28,6 +42,12 @@ class Entry(Protocol):
     @property
     def content_mark(self) -> str:
         """Changes with its bytes. If it survives a move or a new flag, a rescan is quicker."""
+
+    @property
+    def copy_mark(self) -> CopyMark: ...
+
+    @property
+    def size(self) -> int: ...
 
     @property
     def flags(self) -> Flags: ...
@@ -70,6 +90,16 @@ class Folder(NamedTuple):
     is_inbox: bool = False
     is_configured: bool = False  # its role is from the settings, and not from its name
     is_one_entry: bool = False  # the user named this entry, and not the folder around it
+    has_special_use: bool = False  # the server itself gives it this role
+
+
+class Lookout(Protocol):
+    """Watches the inboxes of a mailbox, which must be left alone until `stop`."""
+
+    def has_news(self) -> bool:
+        """Whether mail has come since the mailbox was opened. It is cheap to ask often."""
+
+    def stop(self) -> None: ...
 
 
 class Mailbox(Protocol):
@@ -85,6 +115,10 @@ class Mailbox(Protocol):
     def has_hidden_folders(self) -> bool:
         """Whether its messages may name folders that it cannot list, as in a Takeout file."""
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether reading is slow, and may be cut off."""
+
     def change_mark(self) -> str:
         """Differs whenever a folder, a message or a flag does."""
 
@@ -92,3 +126,20 @@ class Mailbox(Protocol):
         self, work: Callable[[RawMessage], Result], entries: Iterable[Entry]
     ) -> Iterator[Result]:
         """`work` on each message in some of its own entries, in order, perhaps in workers."""
+
+    def check_for_filing(self) -> None:
+        """Raises unless it has an inbox from which mail can be moved."""
+
+    def make_folder(self, inbox: Folder, name: str) -> str:
+        """Give the inbox's account this folder, and return its address."""
+
+    def move(self, entries: Iterable[Entry], folder: str) -> Sequence[Entry]:
+        """Move those that still lie as they were listed, with the same flags, and return them.
+
+        A break may leave a message in both places, but never in neither.
+        """
+
+    def remove_copies(self, entries: Iterable[Entry]) -> None:
+        """Remove what such a break has left over."""
+
+    def lookout(self) -> Lookout: ...

@@ -101,6 +101,17 @@ def role_of(name: Sequence[str], overrides: Mapping[str, str]) -> Role:
     return Role.HAM
 
 
+def role_under_option(own: Role, given: Role) -> Role:
+    """The role of a folder that lies below one given to --spam, --ham or --unlabelled."""
+    return given if given == Role.UNLABELLED or own in (given, Role.HAM) else Role.IGNORE
+
+
+def is_usual_name(name: Sequence[str]) -> bool:
+    """Whether a client would know its role: true of Junk, but not of Junk-2026 or Junk/Old."""
+    levels = _levels(name)
+    return bool(levels) and levels[-1] in _ROLES
+
+
 def _role_of_level(level: str) -> Role | None:
     if level in _ROLES:
         return _ROLES[level]

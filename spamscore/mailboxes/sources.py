@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 
 from spamscore.errors import SpamscoreError
 from spamscore.home import Paths, StrPath, each_path
-from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.layout import Listing, list_folders
 from spamscore.mailboxes.mail_files import MailFile, read_file
-from spamscore.mailboxes.mailbox import RawMessage, Result
+from spamscore.mailboxes.mailbox import RawMessage, Result, weight_of
 from spamscore.parallel import ordered_map
 
 _LARGE_FILE = 2_000_000  # from here an mbox is worth sharing among the workers
-_COST_OF_A_MESSAGE = 6_000  # as many bytes as take the same time to read
 
 
 def listings_at(path: StrPath, *, mboxes_apart: bool = False) -> list[Listing]:
@@ -55,20 +53,6 @@ def map_messages(
     return chain.from_iterable(ordered_map(do, _jobs(files), _weight))
 
 
-def one_message(path: StrPath) -> RawMessage:
-    """The only message at `path`, which may be `MBOX#NUMBER`."""
-    path = os.fspath(path)
-    # Standard input is one message whatever its body holds, as in filter mode.
-    files = [MailFile(path, is_one_message=True)] if path == STANDARD_INPUT else files_at([path])
-    found = list(islice(chain.from_iterable(map(read_file, files)), 2))
-    name = "standard input" if path == STANDARD_INPUT else path
-    if len(found) > 1:
-        raise SpamscoreError(f"{name} holds several messages: name one, as `classify` lists them")
-    if fault := found[0].fault:
-        raise SpamscoreError(f"cannot use {name} ({fault.reason}): give one mail message")
-    return found[0]
-
-
 def _jobs(files: Iterable[MailFile]) -> Iterator[MailFile | RawMessage]:
     """Workers open small files themselves; a large mbox or a pipe is dealt out by message."""
     for file in files:
@@ -79,4 +63,4 @@ def _jobs(files: Iterable[MailFile]) -> Iterator[MailFile | RawMessage]:
 
 
 def _weight(job: MailFile | RawMessage) -> int:
-    return _COST_OF_A_MESSAGE + (len(job.raw) if isinstance(job, RawMessage) else job.size)
+    return weight_of(len(job.raw) if isinstance(job, RawMessage) else job.size)

@@ -14,7 +14,8 @@ from spamscore.lessons.open_store import open_store
 from spamscore.mail.identity import digest_in, identity_of
 from spamscore.mail.read import read_message
 from spamscore.mail.stamp import VERDICT, read_stamp
-from spamscore.mailboxes.sources import one_message
+from spamscore.mailboxes.addresses import is_remote
+from spamscore.mailboxes.opening import Opener
 from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier
 from spamscore.score.verdicts import tally_of_lesson
@@ -27,8 +28,15 @@ class Explanation(NamedTuple):
     stamp: str  # the value of our verdict header at delivery
     notes: list[str]  # anything that qualifies the tally
 
+    @property
+    def at_delivery(self) -> tuple[str, float | None]:
+        """The verdict and its bits, from a sweep or else from the stamp."""
+        if self.lesson and self.lesson.is_judged and self.lesson.verdict:
+            return self.lesson.verdict, self.lesson.bits
+        return read_stamp(self.stamp)
+
     def as_json(self) -> dict[str, object]:
-        verdict, bits = read_stamp(self.stamp)
+        verdict, bits = self.at_delivery
         return self.tally.as_json() | {
             "subject": self.subject,
             "learned": self.lesson.label if self.lesson else None,
@@ -63,11 +71,13 @@ def explain_message_id(message_id: str, home: HomeLike = None) -> Explanation:
         lesson, *others = with_message_id(store.lessons().values(), message_id)
         words = b"".join(text for _, text in store.words([lesson.identity]))
     notes = [f"{len(others)} older lessons share this Message-ID"] if others else []
-    with suppress(SpamscoreError):
+    with suppress(SpamscoreError), Opener(classifier.home, classifier.config) as opener:
+        # A lesson may come from a backup, and so must not choose a server to log in to.
         if os.path.isabs(lesson.origin):
-            found = explain(one_message(lesson.origin).raw, classifier.home)
+            found = explain(opener.one_message(lesson.origin).raw, classifier.home)
             if found.lesson == lesson:
                 return found._replace(notes=found.notes + notes)
     tally = tally_of_lesson(classifier, lesson, words)
-    notes.append("its file is gone, so it is weighed from its lesson, without any sensors")
+    cause = "it is on a server" if is_remote(lesson.origin) else "its file is gone"
+    notes.append(f"{cause}, so it is weighed from its lesson, without any sensors")
     return Explanation(tally, lesson.subject, lesson, lesson.stamp, notes)

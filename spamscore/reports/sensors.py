@@ -15,8 +15,8 @@ from spamscore.home import Home, HomeLike, Paths
 from spamscore.lessons.lesson import Label
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
-from spamscore.mailboxes.mailbox import RawMessage
-from spamscore.mailboxes.opening import open_mailboxes
+from spamscore.mailboxes.mailbox import Mailbox, RawMessage
+from spamscore.mailboxes.opening import Opener
 from spamscore.scan.unlearned import label_without_learning
 
 
@@ -103,7 +103,13 @@ def _measured(on_spam: int, on_ham: int, spam: int, ham: int) -> Measured:
 
 def _firings(accounts: Paths, home: Home, config: Config) -> dict[Label, list[list[str]]]:
     """By label, the names of the sensors that fire on each message that `train` would learn."""
-    mailboxes = open_mailboxes(accounts, config.folders)
+    with Opener(home, config) as opener:
+        return _firings_in(opener.mailboxes(accounts), home, config)
+
+
+def _firings_in(
+    mailboxes: list[Mailbox], home: Home, config: Config
+) -> dict[Label, list[list[str]]]:
     scan, _, lessons = label_without_learning(mailboxes, home, config)
     labels = {lesson.identity: lesson.label for lesson in lessons}
     copies = [scan.sightings[identity][0] for identity in labels]

@@ -113,6 +113,8 @@ def _other_problems(stored: _Stored, home: Home) -> Iterator[str]:
     checks = spamlike_folders.checks_in(stored.notes)
     yield from map(spamlike_folders.describe, sorted(spamlike_folders.spamlike_in(checks)))
     yield from describe_held(stored.lessons.values())
+    if cut := sum(bool(each.swept and each.swept.is_under_way) for each in stored.lessons.values()):
+        yield f"a sweep was cut short, or is at work, on {cut:,} messages: the next one finishes it"
     # Those whose mail is gone keep their words for good, which is no fault.
     rereadable = (each for each in stored.lessons.values() if each.places and not is_gone(each))
     if old := sum(not each.is_forgotten and each.tokenizer != TOKENIZER for each in rereadable):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from spamscore.lessons.lesson import Lesson, Place
-from spamscore.mailboxes.addresses import folder_exists
+from spamscore.mailboxes.addresses import folder_exists, is_remote
 from spamscore.mailboxes.mailbox import Folder
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.scan import Scan
@@ -24,7 +24,7 @@ class Accounts:
             f"{each.folder.address}/" for each in scan.unread if each.fault.may_pass
         )
         self.account_of = cache(self._account_of)
-        self.exists = cache(folder_exists)
+        self.exists = cache(self._exists)
         places = {place for places in {lesson.places for lesson in lessons} for place in places}
         self._seen_before = {place.folder for place in places if place.role}
         self._accounts_seen_before = set(map(self.account_of, self._seen_before))
@@ -35,6 +35,11 @@ class Accounts:
             return self.folders[folder].account
         inside = (top for top in self._innermost_first if f"{folder}/".startswith(f"{top}/"))
         return next(inside, "")
+
+    def _exists(self, folder: str) -> bool:
+        if is_remote(folder) and self.account_of(folder):
+            return folder in self.folders
+        return folder_exists(folder)
 
     def was_read_whole(self, folder: str) -> bool:
         """Whether a message that the scan did not find there is really not there."""

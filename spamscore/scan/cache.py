@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import zlib
 from contextlib import suppress
-from hashlib import sha256
 from typing import Any
 
 from spamscore.files.replacing import replace
@@ -15,52 +14,51 @@ from spamscore.mailboxes.mailbox import Entry, Fault, Mailbox
 from spamscore.scan.reading import Summary
 from spamscore.words import TOKENIZER
 
-_VERSION = [TOKENIZER, *Summary._fields, *Flags._fields, *Fault._fields]
+VERSION = [TOKENIZER, *Summary._fields, *Flags._fields, *Fault._fields]
 
 
 class ScanCache:
     """Disposable: without it a scan is slower, and ends the same."""
 
     def __init__(self, home: Home, mailbox: Mailbox) -> None:
-        name = sha256(mailbox.address.encode()).hexdigest()[:16]
-        self._path = home.file(f"cache/scan-{name}")
+        self._path = home.cache_of("scan", mailbox.address)
         self._now: dict[str, list[Summary]] = {}
         self._changed = False
         self._before: dict[str, list[list[Any]]] = {}
         with suppress(OSError, ValueError, zlib.error), open(self._path, "rb") as file:
             version, before = json.loads(zlib.decompress(file.read()))
-            if version == _VERSION:
+            if version == VERSION:
                 self._before = before
 
     def identities(self) -> set[str]:
         return {identity for found in self._before.values() for identity, *_ in found}
 
     def get(self, entry: Entry, *, is_sent: bool) -> list[Summary] | None:
-        key = _key(entry, is_sent=is_sent)
+        key = key_of(entry, is_sent=is_sent)
         if key not in self._before:
             return None
-        found = self._now[key] = list(map(_summary, self._before[key]))
+        found = self._now[key] = list(map(summary_of, self._before[key]))
         return found
 
     def put(self, entry: Entry, found: list[Summary], *, is_sent: bool) -> None:
         if not any(summary.fault and summary.fault.may_pass for summary in found):
-            self._now[_key(entry, is_sent=is_sent)] = found
+            self._now[key_of(entry, is_sent=is_sent)] = found
             self._changed = True
 
     def save(self) -> None:
         if self._changed or len(self._now) != len(self._before):
             # At level 0, since zlib is here only for its checksum.
-            data = zlib.compress(json.dumps([_VERSION, self._now]).encode(), 0)
+            data = zlib.compress(json.dumps([VERSION, self._now]).encode(), 0)
             with suppress(OSError):  # it is only a saving
                 replace(self._path, data, durable=False)
 
 
-def _key(entry: Entry, *, is_sent: bool) -> str:
+def key_of(entry: Entry, *, is_sent: bool) -> str:
     """Recipients are read only in Sent, so a message that moves there is opened again."""
     return f"{is_sent:d} {entry.content_mark}"
 
 
-def _summary(values: list[Any]) -> Summary:
+def summary_of(values: list[Any]) -> Summary:
     summary = Summary._make(values)
     if not (summary.fault or summary.flags):
         return summary

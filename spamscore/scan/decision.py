@@ -21,6 +21,7 @@ from spamscore.scan.plan import Change, Plan, Standing, change_between
 from spamscore.scan.records import Records
 from spamscore.scan.rules import WAITING_SECONDS, Teaching, teaching_of
 from spamscore.scan.scan import Scan, Sighting
+from spamscore.scan.sweeps import is_being_swept
 from spamscore.scan.tracking import Track, is_gone, is_unchanged, track
 
 # Mail that went without ever teaching is remembered for this long, to learn the user's habits.
@@ -54,7 +55,7 @@ class Decision:
             copies = self._scan.sightings.get(identity, [])
             copies = [each for each in copies if each.folder.account]
             is_settled = lesson.label and is_unchanged(lesson, copies, self._accounts)
-            if not is_settled and (copies or lesson.places):
+            if not is_settled and (copies or lesson.places) and not is_being_swept(lesson, copies):
                 tracks[identity] = track(lesson, copies, self._accounts)
         return tracks
 
@@ -197,7 +198,7 @@ class Decision:
     def _is_worth_keeping(self, lesson: Lesson) -> bool:
         if lesson.steps or lesson.is_forgotten:
             return True
-        is_old = self._now - lesson.delivered > _REMEMBERED_SECONDS
+        is_old = self._now - lesson.waiting_since > _REMEMBERED_SECONDS
         return bool(lesson.places) and not (is_gone(lesson) and is_old)
 
     def _note_standing(self, lesson: Lesson) -> None:
@@ -215,5 +216,5 @@ class Decision:
             Basis.TAKEN_BACK,
             Basis.UNLABELLED,
         )
-        if is_undecided and (due := lesson.delivered + WAITING_SECONDS) > self._now:
+        if is_undecided and (due := lesson.waiting_since + WAITING_SECONDS) > self._now:
             self._plan.due = min(self._plan.due, due)

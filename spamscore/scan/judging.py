@@ -13,7 +13,7 @@ from spamscore.scan.tracking import Track
 
 # In bits. This user saw no verdict and had no cause to act, and mail that is unlike anything
 # learned so far scores near zero.
-_BENEFIT_OF_THE_DOUBT = 2.0
+BENEFIT_OF_THE_DOUBT = 2.0
 
 
 def add_verdicts(tracks: Iterable[Track], scan: Scan, accounts: Accounts, home: Home) -> None:
@@ -36,6 +36,6 @@ def add_verdicts(tracks: Iterable[Track], scan: Scan, accounts: Accounts, home: 
             words = scan.drafts[track.lesson.identity].words
             tally = tally_of_lesson(classifier, track.lesson, words)
             if not tally.reason:
-                leans_little = tally.verdict == "unsure" and tally.bits < _BENEFIT_OF_THE_DOUBT
+                leans_little = tally.verdict == "unsure" and tally.bits < BENEFIT_OF_THE_DOUBT
                 verdict = "ham" if leans_little else tally.verdict
                 track.lesson = track.lesson._replace(verdict=verdict, bits=round(tally.bits, 1))

@@ -84,7 +84,8 @@ def _mark_means_ham(lesson: Lesson, side: Role | None) -> bool:
     if lesson.is_told or (lesson.label == Label.SPAM and lesson.basis != Basis.FILED):
         return False
     if side == Role.SPAM:
-        return lesson.verdict == "spam" and lesson.delivered_to == Role.SPAM
+        we_put_it_in = lesson.swept.role if lesson.swept else lesson.delivered_to
+        return lesson.verdict == "spam" and we_put_it_in == Role.SPAM
     if side == Role.TRASH:
         return lesson.verdict in ("ham", "unsure")
     return side is not None and lesson.label != Label.SPAM
@@ -111,7 +112,8 @@ def _assumed(track: Track, habits: Habits, accounts: Accounts, now: float) -> Te
     lesson, side = track.lesson, track.last_side
     if not track.lying:
         return None
-    has_had_the_chance = lesson.is_read or now - lesson.delivered > WAITING_SECONDS
+    is_read_here = lesson.is_read and not (lesson.swept and lesson.swept.was_read)
+    has_had_the_chance = is_read_here or now - lesson.waiting_since > WAITING_SECONDS
     if side == Role.SPAM:
         return Teaching(Label.SPAM, Basis.FILED) if has_had_the_chance else None
     if side and _is_from_a_regular(lesson, habits):

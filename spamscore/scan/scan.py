@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,8 +12,9 @@ from spamscore.mailboxes.addresses import located, storable
 from spamscore.mailboxes.flags import Flags
 from spamscore.mailboxes.mailbox import Entry, Fault, Folder, Mailbox, RawMessage
 from spamscore.mailboxes.roles import Role, role_of_labels
-from spamscore.scan.cache import ScanCache
+from spamscore.scan.cache import ScanCache, key_of
 from spamscore.scan.reading import Draft, Opened, Summary, open_message
+from spamscore.scan.unfinished import Unfinished
 
 # Called with the messages read so far and their number, or None when that is not yet known.
 Progress = Callable[[int, int | None], None]
@@ -61,7 +62,10 @@ class Scan:
         mailboxes: Sequence[Mailbox],
         overrides: Mapping[str, str],
         progress: Progress | None = None,
+        *,
+        resumes_in: Home | None = None,
     ) -> None:
+        """What it reads from servers is kept in `resumes_in`, until that home has stored it."""
         self.mailboxes = mailboxes
         self.folders = [folder for mailbox in mailboxes for folder in mailbox.folders]
         self.sightings: dict[str, list[Sighting]] = defaultdict(list)  # by identity
@@ -77,9 +81,14 @@ class Scan:
         # All Mail repeats Drafts, which then has to be known to be left out.
         has_all_mail = any(folder.role == Role.ALL_MAIL for folder in self.folders)
         self._closed_roles = () if has_all_mail else (Role.DRAFTS, Role.IGNORE)
+        self._resumes_here = resumes_in is home
+        self._unfinished = {
+            mailbox.address: Unfinished(resumes_in, mailbox)
+            for mailbox in mailboxes
+            if resumes_in and mailbox.is_remote
+        }
         for mailbox in mailboxes:
-            is_account = any(folder.account for folder in mailbox.folders)
-            self._scan(mailbox, ScanCache(home, mailbox) if is_account else None)
+            self._scan(mailbox, ScanCache(home, mailbox) if _is_scanned_again(mailbox) else None)
 
     def draft(self, identities: Collection[str]) -> None:
         """Get the words of messages that were only recognised."""
@@ -87,7 +96,10 @@ class Scan:
         self.drafts_sought |= wanted
         copies = [each for identity in wanted for each in self.sightings[identity]]
         for mailbox in self.mailboxes:
-            if entries := [each.entry for each in copies if each.mailbox is mailbox]:
+            own = {
+                each.entry.content_mark: each.entry for each in copies if each.mailbox is mailbox
+            }
+            if entries := list(own.values()):
                 self._open(mailbox, entries, lambda _, identity: identity in wanted, sent=())
 
     def raw(self, identity: str) -> bytes:
@@ -106,6 +118,8 @@ class Scan:
     def remember(self) -> None:
         for cache in self._caches:
             cache.save()
+        for unfinished in self._unfinished.values() if self._resumes_here else ():
+            unfinished.clear()
 
     def _scan(self, mailbox: Mailbox, cache: ScanCache | None) -> None:
         unknown = [
@@ -121,16 +135,19 @@ class Scan:
         met = cache.identities() if cache else set()
         idle_roles = (*_UNWANTED, Role.SENT)
         teaching = {entry.address for folder, entry in unknown if folder.role not in idle_roles}
+        sent = {entry.address for folder, entry in unknown if folder.role == Role.SENT}
+        opened_for = _stand_ins(mailbox, [entry for _, entry in unknown], teaching, sent)
         summaries = self._open(
             mailbox,
-            [entry for _, entry in unknown],
+            list(opened_for.values()),
             lambda address, identity: address in teaching and identity not in met,
-            sent={entry.address for folder, entry in unknown if folder.role == Role.SENT},
+            sent=sent,
         )
         for folder, entry in unknown:
-            self._note(mailbox, folder, entry, summaries[entry.address], is_news=True)
+            found = summaries[opened_for[entry.address].address]
+            self._note(mailbox, folder, entry, found, is_news=True)
             if cache:
-                cache.put(entry, summaries[entry.address], is_sent=folder.role == Role.SENT)
+                cache.put(entry, found, is_sent=folder.role == Role.SENT)
 
     def _recall(self, mailbox: Mailbox, folder: Folder, cache: ScanCache | None) -> list[Entry]:
         """Note the entries that need no opening, and return the others."""
@@ -165,8 +182,24 @@ class Scan:
             is_sent = address in sent
             return open_message(found, is_sent=is_sent, wants_draft=partial(wants_draft, address))
 
+        def resumed(unfinished: Unfinished) -> Iterator[Opened]:
+            unread = []
+            for entry in sorted(entries, key=lambda entry: -entry.delivered):
+                found = unfinished.take(entry, is_sent=entry.address in sent)
+                if found and (
+                    found.draft or not wants_draft(entry.address, found.summary.identity)
+                ):
+                    yield found
+                else:
+                    unread.append(entry)
+            with unfinished.adding():
+                for entry, found in zip(unread, mailbox.read(work, unread), strict=True):
+                    unfinished.add(entry, found, is_sent=entry.address in sent)
+                    yield found
+
+        unfinished = self._unfinished.get(mailbox.address)
         summaries: dict[str, list[Summary]] = defaultdict(list)
-        for opened in mailbox.read(work, entries):
+        for opened in resumed(unfinished) if unfinished else mailbox.read(work, entries):
             summaries[opened.address].append(opened.summary)
             if opened.draft:
                 self.drafts.setdefault(opened.summary.identity, opened.draft)
@@ -205,3 +238,21 @@ class Scan:
         if folder.is_one_entry and not summary.number:  # it is meant, whatever its flags
             return role
         return Role.TRASH if flags.is_deleted else Role.DRAFTS
+
+
+def _is_scanned_again(mailbox: Mailbox) -> bool:
+    is_account = any(folder.account for folder in mailbox.folders)
+    return is_account or (mailbox.is_remote and not any(f.is_one_entry for f in mailbox.folders))
+
+
+def _stand_ins(
+    mailbox: Mailbox, entries: Sequence[Entry], teaching: Collection[str], sent: Collection[str]
+) -> dict[str, Entry]:
+    """By address, the entry to open for it: a server may show one message in several folders."""
+    if not mailbox.is_remote:
+        return {entry.address: entry for entry in entries}
+    first: dict[str, Entry] = {}
+    return {
+        entry.address: first.setdefault(key_of(entry, is_sent=entry.address in sent), entry)
+        for entry in sorted(entries, key=lambda entry: entry.address not in teaching)
+    }

@@ -11,6 +11,7 @@ from spamscore.mailboxes.addresses import is_still_at
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.accounts import Accounts
 from spamscore.scan.scan import Sighting
+from spamscore.scan.sweeps import copy_put_back
 
 # The roles between which a move says something.
 SIDES = frozenset({Role.SPAM, Role.UNSURE, Role.HAM})
@@ -68,6 +69,7 @@ def is_unchanged(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accoun
         and (lesson.is_read, lesson.is_marked) == (flags.is_read, flags.is_marked)
         and lesson.delivered <= sighting.delivered
         and lesson.origin == sighting.where
+        and not lesson.is_deleted_in_junk
         and lesson.is_missing_from_all_mail == accounts.has_all_mail
         and sighting.folder.address not in accounts.set_aside
     )
@@ -78,6 +80,7 @@ def track(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) -> 
     lying = _lying(lesson, sightings, accounts)
     trashed = None if lying else next(filter(_is_discarded, sightings), None)
     found = Track(lesson=lesson, before=lesson, lying=lying, trashed=trashed)
+    deleted_in_junk = [each for each in sightings if _is_deleted_in_junk(each)]
     by_account: dict[str, list[Sighting]] = defaultdict(list)
     for sighting in lying:
         by_account[sighting.folder.account].append(sighting)
@@ -88,12 +91,20 @@ def track(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) -> 
         if not was:
             was = _left_in_another_account(lesson, copies[0].role, places, accounts)
             places -= set(was)
+        if back := copy_put_back(lesson, was, copies):
+            found.move = Move(to=back, left=tuple(was), is_by_person=True)
         found.move = found.move or _move(was, copies, accounts, is_held=lesson.is_held)
         places |= {Place(each.folder.address, each.role) for each in copies}
         places |= set() if found.move else _still_in_question(was, copies)
+    if not lying and deleted_in_junk and _has_just_passed_through_junk(lesson, places):
+        junk = deleted_in_junk[0]._replace(role=Role.SPAM)
+        found.move = Move(to=junk, left=lesson.places, is_by_person=True)
+        places = {Place(junk.folder.address, Role.SPAM, is_gone=True)}
     if trashed and not places:
         places = {Place(trashed.folder.address, Role.TRASH, is_gone=True)}
     found.lesson = _updated(lesson, found.copies, places, accounts)
+    if lesson.is_deleted_in_junk != bool(deleted_in_junk) and not lesson.is_forgotten:
+        found.lesson = found.lesson._replace(is_deleted_in_junk=bool(deleted_in_junk))
     if found.move:
         found.lesson = found.lesson._replace(is_held=False)
     if lying and not lesson.is_forgotten:
@@ -119,6 +130,18 @@ def _lying(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) ->
 def _is_discarded(sighting: Sighting) -> bool:
     """What is flagged as deleted in Junk was emptied, not discarded."""
     return sighting.role == Role.TRASH and sighting.folder.role in (Role.TRASH, Role.HAM)
+
+
+def _is_deleted_in_junk(sighting: Sighting) -> bool:
+    return sighting.role == Role.TRASH and sighting.folder.role == Role.SPAM
+
+
+def _has_just_passed_through_junk(lesson: Lesson, places: Collection[Place]) -> bool:
+    """A deleted copy that was in Junk at the last scan too is what a rescue left behind."""
+    lay_outside = {place.role for place in lesson.places if not place.is_gone}
+    is_news = not (lesson.is_deleted_in_junk or lesson.is_forgotten)
+    has_gone = all(place.is_gone for place in places)
+    return is_news and has_gone and bool(lay_outside) and lay_outside <= {Role.HAM, Role.UNSURE}
 
 
 def _places_apart_from(holding: Collection[str], lesson: Lesson, accounts: Accounts) -> set[Place]:

@@ -40,6 +40,14 @@ class Classifier:
         except NoModel as error:
             self._model = error
 
+    def with_model(self, model: Model) -> Classifier:
+        """The same settings, with a model that is not the home's."""
+        from copy import copy
+
+        other = copy(self)
+        other._model = model
+        return other
+
     @property
     def model(self) -> Model:
         """Raises NoModel, with the reason, if there is none."""

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
-from spamscore.home import HomeLike, Paths
+from spamscore.config.settings import Config
+from spamscore.home import Home, HomeLike, Paths
 from spamscore.mailboxes.addresses import STANDARD_INPUT
-from spamscore.mailboxes.mailbox import RawMessage, Result
-from spamscore.mailboxes.sources import files_at, map_messages
+from spamscore.mailboxes.mailbox import Entry, RawMessage, Result
+from spamscore.mailboxes.opening import Opener
 from spamscore.model.tally import Evidence, Tally
 from spamscore.score.classifier import Classifier
 from spamscore.score.sender import lesson_tally
@@ -44,17 +46,29 @@ def map_tallies(
     work: Callable[[str, Tally], Result], paths: Paths, home: HomeLike = None
 ) -> Iterator[Result | Unread]:
     """`work(path, tally)` for each message in order. It may run in another process."""
-    files = files_at(paths)
-    size = sum(_MANY_BYTES if file.address == STANDARD_INPUT else file.size for file in files)
-    classifier = Classifier(home, many=len(files) >= MANY_MESSAGES or size > _MANY_BYTES)
-    _ = classifier.model  # without one, fail before any output
+    home = Home(home)
+    with ExitStack() as until_read:
+        opener = until_read.enter_context(Opener(home, Config(home.config)))
+        selection = opener.selection(paths)
+        classifier = Classifier(home, many=_are_many(selection.entries))
+        _ = classifier.model  # without one, fail before any output
 
-    def score(found: RawMessage) -> Result | Unread:
-        if found.fault:
-            return Unread(found.where, found.fault.reason)
-        return work(found.where, classifier.tally(found.raw))
+        def score(found: RawMessage) -> Result | Unread:
+            if found.fault:
+                return Unread(found.where, found.fault.reason)
+            return work(found.where, classifier.tally(found.raw))
 
-    return map_messages(score, files)
+        return _then_closing(selection.map(score), until_read.pop_all())
+
+
+def _are_many(entries: Sequence[Entry]) -> bool:
+    size = sum(_MANY_BYTES if each.address == STANDARD_INPUT else each.size for each in entries)
+    return len(entries) >= MANY_MESSAGES or size > _MANY_BYTES
+
+
+def _then_closing(results: Iterator[Result], opened: ExitStack) -> Iterator[Result]:
+    with opened:
+        yield from results
 
 
 def classify(

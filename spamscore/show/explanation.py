@@ -6,11 +6,10 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from spamscore.lessons.lesson import Basis, Lesson
-from spamscore.mail.stamp import read_stamp
 from spamscore.reports.explanation import Explanation
 from spamscore.show.balance import balance, weightiest, word_table
 from spamscore.show.console import mail_text
-from spamscore.show.text import printable
+from spamscore.show.text import local_time, printable
 
 
 def explanation_view(explanation: Explanation, rows: int) -> RenderableType:
@@ -46,7 +45,9 @@ def _lesson_text(lesson: Lesson | None) -> str:
 
 def _history(explanation: Explanation) -> str:
     text = _lesson_text(explanation.lesson)
-    verdict, bits = read_stamp(explanation.stamp)
+    verdict, bits = explanation.at_delivery
     if verdict:
         text += f" At delivery: {verdict}" + ("." if bits is None else f", {bits:+.1f} bits.")
+    if swept := explanation.lesson and explanation.lesson.swept:
+        text += f" Swept on {local_time(swept.time)}."
     return text

@@ -6,9 +6,8 @@ import pytest
 from support import UNSEEN_SPAM, Spamscore, made_up
 
 import spamscore
-from spamscore.config.settings import Config
 from spamscore.home import Home
-from spamscore.learn.backup import _restore_settings, _store_and_settings, backup, restore
+from spamscore.learn.backup import _restore_settings, backup, restore, settings_in
 
 
 @pytest.fixture
@@ -103,9 +102,9 @@ def test_a_stores_address_stays_with_its_home(tmp_path, line):
     for name, rest in {"from": "[thresholds]\nspam = 9\n", "to": ""}.items():
         homes[name] = Home(tmp_path / name)
         Spamscore(tmp_path / name).configure(line % f"unix://:{name}-secret@/nowhere" + "\n" + rest)
-    _, settings = _store_and_settings(homes["from"], Config(homes["from"].config))
+    settings = settings_in(homes["from"]).portable
     assert "secret" not in settings
-    _restore_settings(homes["to"], Config(homes["to"].config), settings)
+    _restore_settings(homes["to"], settings)
     assert tomllib.loads((tmp_path / "to/config.toml").read_text()) == {
         "store": "unix://:to-secret@/nowhere",
         "thresholds": {"spam": 9},

@@ -1,0 +1,39 @@
+"""Tells a sweep's moves from the user's."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from spamscore.lessons.lesson import Lesson, Place, Stage
+from spamscore.scan.scan import Sighting
+
+_SECONDS_OF_A_SYNC = 3600  # from a sync tool's upload of a moved message to its next full pass
+
+
+def is_being_swept(lesson: Lesson, sightings: Sequence[Sighting]) -> bool:
+    """Whether a sweep's move is unfinished, or was made after the scan had passed."""
+    if not (swept := lesson.swept):
+        return False
+    live = (each for each in sightings if not each.flags.is_deleted)
+    return swept.is_under_way or any(each.entry.copy_mark in swept.copies for each in live)
+
+
+def copy_put_back(
+    lesson: Lesson, was: Sequence[Place], copies: Sequence[Sighting]
+) -> Sighting | None:
+    """A rescue that was seen halfway, as a watch sees most: copied, and not yet deleted.
+
+    The same bytes may also have been delivered again, which is no rescue.
+    """
+    swept = lesson.swept
+    if not swept or swept.stage != Stage.MOVED:
+        return None
+    folders_then = {place.folder for place in was if not place.is_gone}
+    back = next((each for each in copies if each.folder.address == swept.inbox), None)
+    if not back or swept.target not in folders_then:
+        return None
+    if ours := [each for each in copies if each.folder.address == swept.target]:
+        has_our_date = any(each.delivered == back.delivered for each in ours)
+        return back if has_our_date and swept.inbox not in folders_then else None
+    return back if time.time() - back.delivered < _SECONDS_OF_A_SYNC else None
