@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from spamscore.score.verdicts import classify as classify
     from spamscore.server.settings import ServerSettings as ServerSettings
     from spamscore.server.supervisor import serve as serve
+    from spamscore.sweeping.sweep import sweep as sweep
+    from spamscore.sweeping.watching import watch as watch
 
 _MODULES = {
     "Classifier": "score.classifier",
@@ -49,8 +51,10 @@ _MODULES = {
     "restore": "learn.backup",
     "serve": "server.supervisor",
     "status": "reports.status",
+    "sweep": "sweeping.sweep",
     "top_words": "reports.vocabulary",
     "train": "learn.train",
+    "watch": "sweeping.watching",
 }
 __all__ = list(_MODULES)
 

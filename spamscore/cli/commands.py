@@ -17,6 +17,7 @@ from spamscore.errors import TEMPORARY_FAILURE, SpamscoreError
 # Each is the `command` of the module of its name. The summaries spare `--help` from loading them.
 COMMANDS = {
     "train": "Learn from a maildir, or from mail that you label.",
+    "sweep": "Learn from an IMAP account or a maildir, and move its spam to Junk.",
     "classify": "Stamp the message on standard input, or list verdicts.",
     "explain": "Show the balance of evidence for a message, or a word's weight.",
     "forget": "Take lessons back.",

@@ -1,0 +1,72 @@
+"""Moves messages and keeps the ledger in step, so that a break at any point can be mended."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.store import Store
+from spamscore.mailboxes.mailbox import CopyMark
+from spamscore.scan.scan import Scan, Sighting
+from spamscore.sweeping import ledger
+from spamscore.sweeping.report import Moved, SweepReport
+
+_AT_ONCE = 500  # moves between two writes of the lessons
+
+
+@dataclass(frozen=True)
+class Mover:
+    scan: Scan
+    store: Store
+    report: SweepReport
+
+    def move(
+        self,
+        copies: Mapping[str, Sequence[Sighting]],
+        begin: ledger.Change,
+        *,
+        target: str,
+        name: str,
+    ) -> None:
+        identities = list(copies)
+        mailbox = copies[identities[0]][0].mailbox
+        for start in range(0, len(identities), _AT_ONCE):
+            some = identities[start : start + _AT_ONCE]
+            begun = ledger.enter(self.store, some, begin)
+            entries = [each.entry for key in some if key in begun for each in copies[key]]
+            moved = set(mailbox.move(entries, target))
+            done = [key for key in some if all(each.entry in moved for each in copies[key])]
+            untouched = [key for key in begun if not any(e.entry in moved for e in copies[key])]
+            self.confirm(done, to=name)
+            self.call_off(untouched)
+
+    def confirm(self, identities: Sequence[str], *, to: str) -> None:
+        moved = ledger.enter(self.store, identities, ledger.as_moved)
+        for identity in filter(moved.__contains__, identities):
+            self.note(moved[identity], to=to)
+
+    def call_off(self, identities: Sequence[str]) -> None:
+        ledger.enter(self.store, identities, ledger.as_not_moved)
+
+    def live_copies(self, lesson: Lesson, folder: str) -> list[Sighting]:
+        copies = self.scan.sightings.get(lesson.identity, [])
+        return [
+            each for each in copies if each.folder.address == folder and not each.flags.is_deleted
+        ]
+
+    def note(self, lesson: Lesson, *, to: str) -> None:
+        self.report.moved.append(
+            Moved(
+                path=lesson.origin,
+                to=to,
+                verdict=lesson.verdict,
+                bits=lesson.bits,
+                sender=lesson.sender,
+                subject=lesson.subject,
+            )
+        )
+
+
+def marks(copies: Sequence[Sighting]) -> tuple[CopyMark, ...]:
+    return tuple(each.entry.copy_mark for each in copies)

@@ -1,0 +1,92 @@
+"""One look at some open accounts: learn, judge, move."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from spamscore.errors import NewerFormat, NoModel
+from spamscore.home import Home
+from spamscore.learn.training import Training
+from spamscore.lessons.store import Store
+from spamscore.mailboxes.roles import Role
+from spamscore.model.tally import FEWEST_LESSONS
+from spamscore.scan.plan import Plan
+from spamscore.sweeping import judging, mending
+from spamscore.sweeping.choosing import Candidate, candidates
+from spamscore.sweeping.filing import file
+from spamscore.sweeping.mover import Mover
+from spamscore.sweeping.report import SweepReport
+from spamscore.sweeping.undo import undo_last
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    read_too: bool = False
+    files_unsure: bool = True
+    undo: bool = False
+    dry_run: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Round:
+    training: Training
+    store: Store
+    options: Options
+    report: SweepReport
+    resumes_in: Home
+    is_urgent: bool  # new mail is filed before the model takes in what is only assumed
+
+    def run(self) -> bool:
+        """True if it changed something, which another round should then look at."""
+        training, store, options = self.training, self.store, self.options
+        if not options.undo and (idle := training.if_idle(store)):
+            self.report.add_learning(idle)
+            return False
+        scan = training.scan(resumes_in=self.resumes_in)
+        stored = training.store(scan, store)
+        mover = Mover(scan, store, self.report)
+        unfinished = [] if options.dry_run else mending.unfinished(mover)
+        chosen = [] if options.undo else candidates(scan, store, read_too=options.read_too)
+        if unfinished or chosen:  # or a break here would make the next sweep idle
+            stored = replace(stored, next_time=None)
+        written = store.notes()
+
+        fits_last = self.is_urgent and not _has_told(stored.plan)
+        if not fits_last:
+            self.report.add_learning(training.finish(stored, store))
+        if unfinished:
+            mending.finish(mover, unfinished)
+        if options.undo and store.notes() == written:  # else the scan is out of date
+            undo_last(mover)
+        if chosen:
+            self._judge_and_file(chosen, mover, stored.plan)
+        if fits_last:
+            self.report.add_learning(training.finish(stored, store))
+        return store.notes() != written and not options.dry_run
+
+    def _judge_and_file(self, chosen: Sequence[Candidate], mover: Mover, plan: Plan) -> None:
+        home = self.training.home
+        try:
+            verdicts = judging.verdicts(chosen, home, self.store, just_learned=plan.changes)
+        except NewerFormat:
+            raise
+        except NoModel:
+            self.report.add_problems(_about_too_few("there are no lessons yet"))
+            return
+        if reason := next((each.reason for each in verdicts.values() if each.reason), ""):
+            self.report.add_problems(_about_too_few(reason))
+            verdicts = {key: each for key, each in verdicts.items() if not each.reason}
+        roles = {"spam": Role.SPAM} | ({"unsure": Role.UNSURE} if self.options.files_unsure else {})
+        file(mover, [each for each in chosen if each.lesson.identity in verdicts], verdicts, roles)
+
+
+def _has_told(plan: Plan) -> bool:
+    return any(plan.lessons[identity].is_told for identity in plan.changes)
+
+
+def _about_too_few(cause: str) -> str:
+    return (
+        f"mail was left unjudged ({cause}): it takes {FEWEST_LESSONS} spams that you have moved"
+        f" to Junk or read there, and {FEWEST_LESSONS} other messages that you have read and kept"
+    )
