@@ -5,7 +5,7 @@ READY := $(VENV)/ready
 CORPORA ?= corpora/public
 
 .PHONY: demo test lint corpus bench bench-accuracy bench-speed bench-server bench-scale
-.PHONY: bench-ageing bench-unlabelled bench-habits
+.PHONY: bench-ageing bench-unlabelled bench-habits bench-sweep
 .PHONY: floor fuzz picture
 
 demo: $(READY)
@@ -53,6 +53,11 @@ bench-speed: $(INSTALLED)
 
 bench-server bench-scale bench-ageing bench-unlabelled bench-habits: bench-%: $(INSTALLED)
 	$(BIN)/python -m bench.$* $(MEASURE)
+
+bench-sweep: $(INSTALLED)
+	$(BIN)/python -m bench.imap $(MEASURE) --program spamscore
+	$(BIN)/python -m bench.full_inbox $(MEASURE) --program spamscore
+	$(BIN)/python -m bench.habits $(MEASURE) --sweep
 
 FUZZ_SECONDS ?= 600
 fuzz: $(READY)

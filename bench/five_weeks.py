@@ -84,6 +84,7 @@ class Account:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._files: dict[Message, Path] = {}
+        self._arrivals: dict[Message, int] = {}
         for folder in Folder:
             write_maildir([], path / folder.value)
 
@@ -91,7 +92,19 @@ class Account:
         file = self.path / folder.value / "new" / f"{arrival:.0f}.M{message.position}.bench"
         file.write_bytes(raw)
         os.utime(file, (arrival, arrival))
+        self._arrivals[message] = round(file.stat().st_mtime)
         self._files[message] = file
+
+    def follow_moves(self) -> dict[Message, Folder]:
+        """Where a sweep has put messages, which have new names there."""
+        by_time = {time: message for message, time in self._arrivals.items()}
+        moved = {}
+        for folder in (Folder.JUNK, Folder.UNSURE):
+            for file in (self.path / folder.value).glob("*/*.spamscore*"):
+                message = by_time[round(file.stat().st_mtime)]
+                if not self._files[message].exists():
+                    self._files[message], moved[message] = file, folder
+        return moved
 
     def apply(self, message: Message, step: Step) -> None:
         file = self._files.pop(message)
@@ -120,10 +133,13 @@ class Simulation:
             folder = Folder.JUNK if message.spam else kept_in
             self._account.deliver(message, message.path.read_bytes(), folder, arrival)
             self._account.apply(message, Step(folder, is_read=True))
-        self._train(DAY_ONE)
+        self._run_at(DAY_ONE, "train")
 
     def receive(self, messages: Sequence[Message], day_ends: float) -> None:
         """Deliver a day's mail as the procmail recipe does, and plan what the user does with it."""
+        if self._habit.is_swept:
+            self._receive_and_sweep(messages, day_ends)
+            return
         verdicts = self.verdicts(messages) if self._habit.is_stamped else {}
         for message, arrival in _spread(messages, day_ends - DAY, day_ends).items():
             raw = message.path.read_bytes()
@@ -138,14 +154,26 @@ class Simulation:
             self._account.deliver(message, raw, folder, arrival)
             self._plan(message, folder, arrival)
 
-    def pass_time(self, until: float) -> None:
+    def _receive_and_sweep(self, messages: Sequence[Message], day_ends: float) -> None:
+        """One sweep learns from the day before, and files this day's mail ahead of the user."""
+        arrivals = _spread(messages, day_ends - DAY, day_ends)
+        for message, arrival in arrivals.items():
+            self._account.deliver(message, message.path.read_bytes(), Folder.INBOX, arrival)
+        options = [] if self._habit.has_unsure_folder else ["--no-unsure"]
+        self._run_at(day_ends - DAY, "sweep", *options)
+        moved = self._account.follow_moves()
+        self.junked |= {message for message, folder in moved.items() if folder is Folder.JUNK}
+        for message, arrival in arrivals.items():
+            self._plan(message, moved.get(message, Folder.INBOX), arrival)
+
+    def pass_time(self, until: float, *, is_last: bool = False) -> None:
         """The user takes the steps that fall due, and then cron runs."""
         for plan in self._plans:
             if plan.due <= until:
                 self._account.apply(plan.message, plan.step)
         self._plans = [plan for plan in self._plans if plan.due > until]
-        if self._habit.has_cron:
-            self._train(until)
+        if self._habit.has_cron and (is_last or not self._habit.is_swept):
+            self._run_at(until, "train")
 
     def verdicts(self, messages: Sequence[Message]) -> dict[Message, Verdict]:
         """What the measured command makes of the messages, with its model as it is now."""
@@ -176,12 +204,12 @@ class Simulation:
             due += chance.uniform(0, LONGEST_PAUSE)
             self._plans.append(Plan(due, message, step))
 
-    def _train(self, now: float) -> None:
+    def _run_at(self, now: float, *arguments: str) -> None:
         command, home = self._spamscore.command, self._spamscore.home
         # Without NO_FAKE_STAT the files' times would move with the clock, and mail never age.
         clock = ["NO_FAKE_STAT=1", "faketime", "-f", f"{now - time.time():+.0f}"]
-        train: list[str | Path] = ["train", "--home", home, "--quiet", self._account.path]
-        Spamscore("env", home).run(*clock, command, *train)
+        where: list[str | Path] = ["--home", home, "--quiet", self._account.path]
+        Spamscore("env", home).run(*clock, command, *arguments, *where)
 
 
 def live(
@@ -198,7 +226,7 @@ def live(
             if first < end:
                 simulation.receive(mail.arriving[first:end], day_ends)
             simulation.pass_time(until=day_ends)
-        simulation.pass_time(until=DAY_ONE + DAYS * DAY + MOST_STEPS * LONGEST_PAUSE)
+        simulation.pass_time(until=DAY_ONE + DAYS * DAY + MOST_STEPS * LONGEST_PAUSE, is_last=True)
         verdicts = simulation.verdicts(mail.held_back)
     junked = {message for message, verdict in verdicts.items() if verdict.is_spam}
     return Outcome(

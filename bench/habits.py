@@ -86,6 +86,7 @@ def parse_arguments() -> argparse.Namespace:
     add("folder", type=Path, help="holds NAME/index for each corpus")
     add("--only", action="append", default=[], metavar="NAME", help="this corpus (repeatable)")
     add("--habit", action="append", choices=HABITS, help="this one, and frozen (repeatable)")
+    add("--sweep", action="store_true", help="file with sweep, and not at delivery")
     add("--seed", type=int, default=0, help="for what the user reads, and when")
     add("--command", metavar="PATH", help="spamscore (default: the one beside this Python)")
     add("--json", type=Path, metavar="FILE", help="also write the figures here")
@@ -105,17 +106,19 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     given = parse_arguments()
-    habits = list(dict.fromkeys([FROZEN, *(given.habit or HABITS)]))
+    habits = {name: HABITS[name] for name in (FROZEN, *(given.habit or HABITS))}
+    if given.sweep:
+        habits = {name: habit.with_sweep() for name, habit in habits.items() if habit.is_filed}
     corpora = [corpus for corpus in given.corpora if all(by_class(corpus.messages))]
     if not corpora:
         sys.exit("no corpus has both spam and ham: name another")
 
     def measure(corpus: Corpus) -> dict[str, Outcome]:
         mail = periods(corpus)
-        return {name: live(given.command, HABITS[name], mail, seed=given.seed) for name in habits}
+        return {name: live(given.command, habits[name], mail, seed=given.seed) for name in habits}
 
     results = measure_all(corpora, measure)
-    print_results(results, habits)
+    print_results(results, list(habits))
     write_json(results, given.json)
 
 

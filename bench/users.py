@@ -1,7 +1,7 @@
 """Simulated users: how their mail is delivered, and what they then do with each message."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 # Chosen to be plausible, not measured. The rest is judged by its subject and stays unread.
@@ -32,6 +32,7 @@ class Habit:
     has_cron: bool = True
     is_stamped: bool = True
     is_filed: bool = True
+    is_swept: bool = False  # Then `sweep` does the filing, and is all that cron runs.
     has_unsure_folder: bool = False
     sorts_unsure: bool = True
     looks_in_junk: bool = True
@@ -39,6 +40,10 @@ class Habit:
     junked_spam_to: Folder | None = Folder.JUNK
     read_ham_to: Folder | None = Folder.INBOX
     share_of_ham_moved: float = 1.0
+
+    def with_sweep(self) -> "Habit":
+        """The frozen model stays as it is, since a sweep always learns."""
+        return replace(self, is_stamped=False, is_swept=True) if self.has_cron else self
 
     def steps(self, *, is_spam: bool, landed_in: Folder, chance: random.Random) -> list[Step]:
         """First the look at a new message, then each move."""

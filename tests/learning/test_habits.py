@@ -48,12 +48,12 @@ def five_weeks(tmp_path_factory):
     mail = Periods(
         already_filed=messages[:160], arriving=messages[160:500], held_back=messages[500:]
     )
-    return lambda habit: live(COMMAND, HABITS[habit], mail, days_with_mail=DAYS_WITH_MAIL)
+    return lambda habit: live(COMMAND, habit, mail, days_with_mail=DAYS_WITH_MAIL)
 
 
 @pytest.fixture(scope="module")
 def frozen(five_weeks):
-    return five_weeks(FROZEN).final
+    return five_weeks(HABITS[FROZEN]).final
 
 
 def test_the_mail_is_hard_enough_for_habits_to_matter(frozen):
@@ -61,13 +61,21 @@ def test_the_mail_is_hard_enough_for_habits_to_matter(frozen):
 
 
 def test_a_tidy_user_gains_by_learning(five_weeks, frozen):
-    final = five_weeks("tidy").final
+    final = five_weeks(HABITS["tidy"]).final
     assert final.spam_missed < frozen.spam_missed
     assert not junks_more_ham(final, frozen)
 
 
 @pytest.mark.parametrize("habit", [name for name in HABITS if name not in (FROZEN, "tidy")])
 def test_no_habit_ends_worse_than_learning_nothing(five_weeks, frozen, habit):
-    final = five_weeks(habit).final
+    final = five_weeks(HABITS[habit]).final
     assert not misses_more_spam(final, frozen)
     assert not junks_more_ham(final, frozen)
+
+
+@pytest.mark.parametrize("habit", ["tidy", "ignores-unsure", "leaves-spam", "deletes-all"])
+def test_nor_does_one_with_sweep_doing_the_filing(five_weeks, frozen, habit):
+    outcome = five_weeks(HABITS[habit].with_sweep())
+    assert outcome.lived.share_of_spam_junked > 0.5
+    assert not misses_more_spam(outcome.final, frozen)
+    assert not junks_more_ham(outcome.final, frozen)

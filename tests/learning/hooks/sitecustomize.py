@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-_STORING = {"executemany", "fsync", "replace", "unlink", "flock"}
+_STORING = {"executemany", "fsync", "replace", "rename", "unlink", "flock"}
 
 
 def log_events(log):
@@ -16,11 +16,15 @@ def log_events(log):
     sys.addaudithook(hook)
 
 
+def is_of_text(method):
+    return isinstance(method.__self__, str | bytes)
+
+
 def kill_at_step(steps_left):
     def count(frame, event, function):
         nonlocal steps_left
         is_ours = event == "c_return" and frame.f_globals["__name__"].startswith("spamscore")
-        if is_ours and function.__name__ in _STORING:
+        if is_ours and function.__name__ in _STORING and not is_of_text(function):
             steps_left -= 1
             if not steps_left:
                 os.kill(os.getpid(), signal.SIGKILL)
