@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from spamscore.model.format import FORMAT, Extras, Header, Model
+from spamscore.model.format import FORMAT, Model
+from spamscore.model.schema import Extras, Header
 from spamscore.stats.presence import Bools, Floats, Ints, Presence
 from spamscore.words import TOKENIZER
 

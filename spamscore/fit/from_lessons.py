@@ -14,7 +14,8 @@ from spamscore.fit.methods import DEFAULT_METHOD, method_named, weighed
 from spamscore.fit.self_taught import filing_of
 from spamscore.fit.sender_cases import sender_network
 from spamscore.lessons.lesson import Lesson
-from spamscore.model.format import Counts, Model
+from spamscore.model.format import Model
+from spamscore.model.schema import Counts
 from spamscore.stats.presence import Floats, Presence
 
 # Older lessons stay stored but leave the fit, which bounds the time that one correction takes.

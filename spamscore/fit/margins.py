@@ -13,8 +13,9 @@ from spamscore.fit.examples import Examples
 from spamscore.fit.fitted import Fitted
 from spamscore.fit.inputs import Origins, WordCounts
 from spamscore.fit.trust import TrustFit, fit_trust
-from spamscore.model.format import BUDGETS, Padding, Scaling
+from spamscore.model.format import BUDGETS
 from spamscore.model.scaling import Sums, padding_limit, scale_of
+from spamscore.model.schema import Padding, Scaling
 from spamscore.stats.curve import Curve
 from spamscore.stats.presence import Bools, Floats, Ints, Presence, evenly_spread
 from spamscore.words.origins import OF_ADDED_TEXT

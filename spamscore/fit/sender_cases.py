@@ -11,7 +11,7 @@ from spamscore.fit.sender_layouts import learned_layouts
 from spamscore.fit.sender_network import TRUST, answers_of, fit_tables
 from spamscore.lessons.lesson import Lesson
 from spamscore.model.checked import checked
-from spamscore.model.format import SenderNetwork
+from spamscore.model.schema import SenderNetwork
 
 _RECENT_LESSONS = 5_000  # plenty for a few small tables, and senders' checks change over the years
 _FEWEST_OF_A_CLASS = 5  # with fewer, the tables would be little but their prior

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from spamscore.lessons.lesson import Lesson
 from spamscore.model.checked import Checks
-from spamscore.model.format import SenderHistory
+from spamscore.model.schema import SenderHistory
 
 # One failure may be a forgery that was left in the inbox, and must not excuse the next.
 _FAILURES_OF_A_HABIT = 2

@@ -12,7 +12,6 @@ from statistics import fmean
 from spamscore.lessons.lesson import Lesson
 from spamscore.mail.authentication import SPF_HEADER, Report
 from spamscore.mail.received import Hop, family_of
-from spamscore.model.format import Layout, UsualHeader
 from spamscore.model.layouts import (
     ANY_CHECK,
     is_due,
@@ -21,6 +20,7 @@ from spamscore.model.layouts import (
     relays_passed,
     within_reach,
 )
+from spamscore.model.schema import Layout, UsualHeader
 
 _RECENT_HAM = 100  # of a site: few, so that a change to its servers is soon followed
 _FEWEST_HAM = 5

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from spamscore.model.format import SenderNetwork
+from spamscore.model.schema import SenderNetwork
 from spamscore.stats.network import Case, Network, Node, Tables
 from spamscore.stats.presence import Bools, Floats
 

@@ -18,7 +18,7 @@ from spamscore.fit.inputs import Origins
 from spamscore.fit.margins import Margins, fit_margins
 from spamscore.fit.methods import DEFAULT_METHOD
 from spamscore.fit.thresholds import spam_threshold
-from spamscore.model.format import Counts, UnlabelledNote
+from spamscore.model.schema import Counts, UnlabelledNote
 from spamscore.stats.curve import probabilities
 from spamscore.stats.gaussians import fit_gaussians
 from spamscore.stats.presence import Bools, Floats, Ints, Presence

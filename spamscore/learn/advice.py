@@ -8,7 +8,7 @@ from spamscore.errors import SpamscoreError
 from spamscore.lessons.lesson import Label
 from spamscore.mailboxes.mailbox import Mailbox
 from spamscore.mailboxes.roles import Role
-from spamscore.model.format import Header
+from spamscore.model.schema import Header
 from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.scan.counting import Counts
 from spamscore.scan.scan import Scan

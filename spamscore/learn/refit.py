@@ -17,8 +17,9 @@ from spamscore.fit.revision import revision_of
 from spamscore.home import Home
 from spamscore.lessons.lesson import Label, Lesson
 from spamscore.lessons.store import Store, Update
-from spamscore.model.format import Header, Model, load_model, model_bytes, parse_model, row_texts
+from spamscore.model.format import Model, load_model, model_bytes, parse_model, row_texts
 from spamscore.model.index import index_bytes, open_index
+from spamscore.model.schema import Header
 
 RESTORED = "restored"  # the note of when a backup last replaced the lessons
 _OUTLIVED = "outlived"  # the note of the revision of a model whose lessons were lost

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from spamscore.learn.correction import Correction
 from spamscore.lessons.lesson import Label
-from spamscore.model.format import Header
+from spamscore.model.schema import Header
 from spamscore.scan.counting import FolderCount
 from spamscore.scan.plan import Change, Plan
 

@@ -1,7 +1,5 @@
 """What one Authentication-Results or Received-SPF header says, whoever may have written it."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -43,7 +43,6 @@ _TAG = (
     rf"|([*+?!#])\1{{0,7}} ?{_VERDICT}{_SCORE}\1{{1,8}}"
     rf"|^{_HEDGE}(?:spam|junk|unsure)(?:-low|-med|-high)? ?:):?"
 )
-_VERDICT_HINT = re.compile("|".join(_VERDICTS))
 
 
 @lru_cache(maxsize=4096)
@@ -54,6 +53,6 @@ def is_bookkeeping(name: str) -> bool:
 
 def untagged(subject: str) -> str:
     """A subject without tags such as `***SPAM***`, its white space made single."""
-    if _VERDICT_HINT.search(subject.lower()):
+    if any(map(subject.lower().__contains__, _VERDICTS)):
         subject = re.sub(_TAG, " ", subject.strip(), flags=re.IGNORECASE)
     return " ".join(subject.split())

@@ -4,8 +4,6 @@ import binascii
 import re
 from itertools import groupby
 
-import webencodings
-
 # Mail uses these, but the web's list of charsets leaves them out.
 _MAIL_CODECS = {
     "utf-7": "utf-7",
@@ -24,6 +22,8 @@ _MAIL_CODECS = {
 }
 # The web reads these as Windows-1252; in mail, 8-bit text without a real charset is UTF-8.
 _NO_CHARSET = ("", "us-ascii", "ascii", "ansi_x3.4-1968")
+# Most mail is ASCII under one of these, and need not wait for the list of charsets to load.
+_USUAL_CHARSETS = frozenset({*_NO_CHARSET, "utf-8", "iso-8859-1", "windows-1252"})
 # A rule, an address, or words that are not base64 in groups of four.
 _FOOTER = (
     rb"(?m)^(?:--|__|[\w:]*+ ?https?://"
@@ -35,10 +35,14 @@ _ENCODED_WORD = r"=\?([^?\s]{1,60})\?([bBqQ])\?([^?]*)\?=(?:\s+(?==\?))?"
 
 def decode_text(data: bytes, charset: str, damage: set[str]) -> str:
     """Bytes as text in the declared charset."""
+    if charset in _USUAL_CHARSETS and data.isascii():
+        return data.decode()
     if charset in _MAIL_CODECS:
         # UTF-7 can spell half of a surrogate pair, which no later step could encode.
         text = data.decode(_MAIL_CODECS[charset], "replace").encode(errors="replace").decode()
     else:
+        import webencodings
+
         encoding = webencodings.UTF8 if charset in _NO_CHARSET else webencodings.lookup(charset)
         if encoding is None or encoding.name == "replacement":
             damage.add("unknown-charset")

@@ -34,12 +34,19 @@ def _normalised(raw: bytes) -> bytes:
     """The bytes without what differs between mailboxes: line ends, quoting, trailing lines."""
     raw = raw.rstrip()
     if b"\r" in raw:
-        raw = raw.replace(b"\r\n", b"\n") if b"\n" in raw else raw.replace(b"\r", b"\n")
-        if b"\r" in raw:  # each careless conversion has added one more
-            raw = substituted(rb"\r(?<!\r\r)\r*+\n", b"\n", raw).replace(b"\r", b" ")
+        has_bare_returns = re.search(rb"\r(?!\n)", raw)
+        raw = _without_bare_returns(raw) if has_bare_returns else raw.replace(b"\r", b"")
     if b">From " in raw:
         raw = substituted(rb"\n>++From ", b"\nFrom ", raw)
     return raw + b"\n"
+
+
+def _without_bare_returns(raw: bytes) -> bytes:
+    if b"\n" not in raw:
+        return raw.replace(b"\r", b"\n")
+    raw = raw.replace(b"\r\n", b"\n")
+    # Each careless conversion has added one more.
+    return substituted(rb"\r(?<!\r\r)\r*+\n", b"\n", raw).replace(b"\r", b" ")
 
 
 def _split(raw: bytes, message: Message) -> tuple[bytes, bytes]:

@@ -1,7 +1,5 @@
 """One Received line: whether it records a hop between hosts, and who took the message from whom."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

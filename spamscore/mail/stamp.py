@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from urllib.parse import quote
 
 from spamscore.mail.substitute import substituted
 
@@ -20,6 +19,8 @@ _OLD_STAMP = (
     rb"(?im)(?:^|(?<=^\xef\xbb\xbf))"
     rb"(x-spamscore-(?:verdict|evidence))[ \t]*:(.*+\n?(?>[ \t].*\n)*+)"
 )
+# Without "=" no encoded word can form, and without "," and ";" no false row or field.
+_UNSAFE = re.compile(r"[^A-Za-z0-9_.~ :/@$'!+&*#()<>-]+")
 _EMPTY_LINE = re.compile(rb"\n\r?\n")
 
 
@@ -48,8 +49,12 @@ def stamp_fields(lines: list[str]) -> list[tuple[str, str]]:
 
 def plain(text: str) -> str:
     """Text from mail as ASCII that is safe in a header."""
-    # Without "=" no encoded word can form, and without "," and ";" no false row or field.
-    return quote(text, safe=" :/@$'!+&*#()<>", errors="replace")[:_LONGEST_TEXT]
+    return _UNSAFE.sub(_percent_encoded, text)[:_LONGEST_TEXT]
+
+
+def _percent_encoded(unsafe: re.Match[str]) -> str:
+    """As `urllib.parse.quote` would give, whose import is a twentieth of a delivery."""
+    return "%" + unsafe[0].encode(errors="replace").hex("%").upper()
 
 
 def stamped(start: bytes, rest: Iterable[bytes], lines: list[str]) -> Iterator[bytes]:

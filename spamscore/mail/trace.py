@@ -1,7 +1,5 @@
 """The top of a message: the last hops that it took, and the checks reported between them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from spamscore.mail.authentication import (

@@ -1,15 +1,15 @@
 """How one message checked out, and whether that is how its sender's ham has done before."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spamscore.mail.trace import Trace
-from spamscore.model.format import Layout, SenderHistory
 from spamscore.model.layouts import believed_reports
 from spamscore.model.observed import Observed, observe
 from spamscore.words.links import domains
+
+if TYPE_CHECKING:
+    from spamscore.model.schema import Layout, SenderHistory
 
 
 class Checks(NamedTuple):
@@ -28,7 +28,7 @@ class Checks(NamedTuple):
 
 
 def checked(
-    trace: Trace, sender: str, layouts: Sequence[Layout], *, is_known: bool | None
+    trace: Trace, sender: str, layouts: Sequence["Layout"], *, is_known: bool | None
 ) -> Checks:
     reports = believed_reports(trace, layouts)
     observed = observe(reports, sender, is_known=is_known)
@@ -45,20 +45,20 @@ def checked(
     )
 
 
-def usually_passes(checks: Checks, history: SenderHistory) -> bool:
+def usually_passes(checks: Checks, history: "SenderHistory") -> bool:
     """Ham from this address, or from a domain that it lies in, has been vouched for."""
     names = [checks.sender, *(f"@{domain}" for domain in domains(checks.host))]
     return any(is_listed(name, history["passing"]) for name in names)
 
 
-def looks_forged(checks: Checks, history: SenderHistory) -> bool:
+def looks_forged(checks: Checks, history: "SenderHistory") -> bool:
     if not checks.has_failed or _has_failed_so_before(checks, history):
         return False
     # A From with several addresses earns the words of each, and no domain can vouch for it.
     return checks.observed.dmarc == "fail" or not checks.sender or usually_passes(checks, history)
 
 
-def _has_failed_so_before(checks: Checks, history: SenderHistory) -> bool:
+def _has_failed_so_before(checks: Checks, history: "SenderHistory") -> bool:
     """Lists and forwarders break the checks of wanted mail."""
     if any(is_listed(domain, history["forwarders"]) for domain in checks.passed_for):
         return True

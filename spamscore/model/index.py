@@ -9,7 +9,6 @@ from binascii import crc32
 from collections.abc import Iterator, Mapping, Sequence
 from json.encoder import encode_basestring as quoted
 from operator import gt
-from urllib.parse import quote
 
 from spamscore.errors import NewerFormat
 from spamscore.model.format import Model, Row, check_format, load_model
@@ -58,7 +57,8 @@ def open_index(model_path: str, index_path: str) -> IndexedModel | None:
     """The index, if it was made from this very `model.json`."""
     try:
         # The file is replaced and never changed, so there is no need of a lock.
-        address = f"file:{quote(os.fsencode(index_path))}?immutable=1"
+        escaped = index_path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+        address = f"file:{escaped}?immutable=1"
         index = sqlite3.connect(f"{address}&mode=ro", uri=True, check_same_thread=False)
         source, header = index.execute("SELECT source, header FROM model").fetchone()
         if source == fingerprint(model_path):

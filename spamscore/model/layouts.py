@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from spamscore.mail.authentication import Report
 from spamscore.mail.received import Hop, family_of
 from spamscore.mail.trace import Trace
-from spamscore.model.format import Layout, SenderNetwork, UsualHeader
+
+if TYPE_CHECKING:
+    from spamscore.model.schema import Layout, SenderNetwork, UsualHeader
 
 ANY_CHECK = "any"
 
@@ -92,12 +95,12 @@ def layouts_of(network: SenderNetwork) -> list[Layout]:
     if "layouts" in network:
         return network["layouts"]
     return [
-        Layout(
-            site=family_of(name),
-            servers=[name],
-            relays=[],
-            beneath=family_of(name) if hops else None,
-            usual=[UsualHeader(server=family_of(name), check=ANY_CHECK)],
-        )
+        {
+            "site": family_of(name),
+            "servers": [name],
+            "relays": [],
+            "beneath": family_of(name) if hops else None,
+            "usual": [{"server": family_of(name), "check": ANY_CHECK}],
+        }
         for name, hops in network["servers"].items()
     ]

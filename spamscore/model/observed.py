@@ -1,7 +1,5 @@
 """What the sender network is told of a message, alike in fitting and in scoring."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -3,12 +3,13 @@
 Delivery gives these functions floats for one message, and the fit gives arrays for many.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from spamscore.model.format import Budget, Padding, Scaling
+from spamscore.model.format import Budget
+
+if TYPE_CHECKING:
+    from spamscore.model.schema import Padding, Scaling
 
 _FOR_HAM = (Budget.OTHER_FOR_HAM, Budget.BODY_FOR_HAM)
 _FOR_SPAM = (Budget.OTHER_FOR_SPAM, Budget.BODY_FOR_SPAM)
@@ -24,22 +25,22 @@ class Sums(NamedTuple):
     def size_for_ham(self) -> Any:
         return sum(self.sizes[budget] for budget in _FOR_HAM)
 
-    def scales(self, scaling: Scaling) -> list[Any]:
+    def scales(self, scaling: "Scaling") -> list[Any]:
         whole_size = sum(self.sizes)
         return [scale_of(scaling, size, whole_size) for size in self.sizes]
 
-    def bits(self, scaling: Scaling) -> Any:
+    def bits(self, scaling: "Scaling") -> Any:
         scales = self.scales(scaling)
         return sum(weight * scale for weight, scale in zip(self.weights, scales, strict=True))
 
 
-def scale_of(scaling: Scaling, own_size: Any, whole_size: Any) -> Any:
+def scale_of(scaling: "Scaling", own_size: Any, whole_size: Any) -> Any:
     """The scale of one budget's words."""
     shared = scaling["shared"]
     return (scaling["floor"] + (1 - shared) * own_size + shared * whole_size) ** -scaling["power"]
 
 
-def padding_limit(scaling: Scaling, padding: Padding, *, whole: Sums, headers: Sums) -> Any:
+def padding_limit(scaling: "Scaling", padding: "Padding", *, whole: Sums, headers: Sums) -> Any:
     """The bits that long innocent text gives back, under headers that speak for spam.
 
     At most, the message then scores what its headers would alone, plus its text's words for spam.

@@ -1,7 +1,5 @@
 """The running log-odds: a prior, plus bits for each word, plus any other evidence."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Final, NamedTuple

@@ -9,8 +9,8 @@ from spamscore.errors import SpamscoreError
 from spamscore.fit.sender_network import HIDDEN, NETWORK, stored_tables
 from spamscore.home import HomeLike
 from spamscore.mail.read import read_message
-from spamscore.model.format import Layout
 from spamscore.model.layouts import layouts_of
+from spamscore.model.schema import Layout
 from spamscore.score.classifier import Classifier
 from spamscore.score.sender import checks_of_message
 

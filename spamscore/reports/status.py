@@ -16,8 +16,9 @@ from spamscore.learn.refit import about_lost_lessons, has_lost_lessons
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.open_store import open_store
 from spamscore.lessons.runs import recent_runs
-from spamscore.model.format import Counts, Model
+from spamscore.model.format import Model
 from spamscore.model.index import IndexedModel
+from spamscore.model.schema import Counts
 from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.scan import spamlike_folders
 from spamscore.scan.bulk_moves import describe_held

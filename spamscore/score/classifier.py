@@ -1,7 +1,5 @@
 """Scoring and stamping. This is the whole of delivery: no numpy, no rich, no locks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, NamedTuple

@@ -9,12 +9,13 @@ from spamscore.mail.addresses import sender_of
 from spamscore.mail.message import Message
 from spamscore.mail.trace import Trace, has_reports, trace_of
 from spamscore.model.checked import Checks, checked, is_listed, looks_forged, usually_passes
-from spamscore.model.format import Model, SenderNetwork
+from spamscore.model.format import Model
 from spamscore.model.layouts import layouts_of
 from spamscore.model.tally import Evidence, Tally, Unearned
 
 if TYPE_CHECKING:
     from spamscore.lessons.lesson import Lesson
+    from spamscore.model.schema import SenderNetwork
 
 _FORGED = "From looks forged"
 _REPEATING_FROM = ("reply-to", "return-path", "sender")  # a forger copies the address into these

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spamscore.mail.authentication import SPF_HEADER
-from spamscore.model.format import Layout
+from spamscore.model.schema import Layout
 from spamscore.reports.sender import SenderReport
 from spamscore.show.text import printable
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote
 
 from spamscore.mail.message import Message
 from spamscore.words.split import in_seen_order, keeping, plain_name
@@ -36,8 +35,7 @@ def link_words(message: Message, text: str) -> list[str]:
     targets = [link.target for link in message.links] + message.images
     if "://" in text:
         targets += _AFTER_SCHEME.findall(text)
-    lower = text.lower()
-    if "www." in lower:
+    if ("w." in text or "W." in text) and "www." in (lower := text.lower()):
         targets += [f"//{address}" for address in _WEB_HOST.findall(lower)]
     targets = [target if len(target) <= _TARGET_CHARACTERS else _cut(target) for target in targets]
     words: list[str] = []
@@ -88,9 +86,14 @@ def _target_words(target: str) -> list[str]:
         return [f"url:{scheme}:"] if colon and scheme in ("mailto", "data", "javascript") else []
     pieces = path[:_PATH_CHARACTERS].encode().translate(_PATH_LETTERS).decode().split()
     words = [f"path:{piece}" for piece in pieces if len(piece) in _PATH_WORD_LENGTHS]
+    return _host_words(host) + words
+
+
+@lru_cache(maxsize=1024)
+def _host_words(host: str) -> list[str]:
     if host[0] == "[" or host.rpartition(".")[2].isdigit() or host.startswith("0x"):
-        return [f"url:{host}", "url:numeric-host", *words]
-    return [f"url:{domain}" for domain in domains(host)] + words
+        return [f"url:{host}", "url:numeric-host"]
+    return [f"url:{domain}" for domain in domains(host)]
 
 
 def _shown_words(target: str, shown: str) -> list[str]:
@@ -137,9 +140,18 @@ def _host_and_path(target: str) -> tuple[str, str]:
     found = _TARGET.match(target)
     if not found:
         return "", ""
-    return _host_name(unquote(found[1])), found[2]
+    return _host_name(_unquoted(found[1])), found[2]
 
 
+def _unquoted(host: str) -> str:
+    if "%" not in host:
+        return host
+    from urllib.parse import unquote  # slow to import, and seldom needed
+
+    return unquote(host)
+
+
+@lru_cache(maxsize=1024)
 def _host_name(spelled: str) -> str:
     """In punycode, where a look-alike of a host cannot be taken for it."""
     name = plain_name(spelled)

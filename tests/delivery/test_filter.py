@@ -133,7 +133,7 @@ def test_with_nine_lessons_of_a_class_mail_passes_as_unsure(fresh, tmp_path):
 
 
 def test_with_a_broken_library_mail_passes_as_unsure(command, tmp_path, spam):
-    (tmp_path / "webencodings.py").write_text("raise ImportError")
+    (tmp_path / "sqlite3.py").write_text("raise ImportError")
     verdict = delivered(command, spam, env={"PYTHONPATH": str(tmp_path)})
     assert verdict == "unsure; reason=failed to start: ImportError"
 
@@ -206,7 +206,7 @@ def test_delivery_loads_no_heavy_library(trained, arguments):
     heavy = {"numpy", "rich", "click", "asyncio", "dataclasses"}
     plain = modules_loaded(*command, stdin="Subject: Grüße\n\nprize\n".encode())
     assert "tomllib" in plain
-    assert not plain & {*heavy, "selectolax"}
+    assert not plain & {*heavy, "selectolax", "email", "hashlib", "urllib"}
     html = modules_loaded(*command, stdin=b"Content-Type: text/html\n\n<p>prize</p>\n")
     assert "selectolax" in html
     # From Python 3.14 the HTML parser brings dataclasses with it, by way of logging.

@@ -1,7 +1,5 @@
 """A calendar file (RFC 5545) into what a mail client shows of it."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -24,7 +24,7 @@ def defused(source: str, *, tags: int, is_large: bool) -> str:
             source = re.sub(opening + _FORMATTING, opening + RENAMED, source)
     if is_large:
         # Each attribute is compared with all before it, and every <body> adds to the first.
-        source = re.sub(_TAG, r"\1", source)
+        source = "".join(re.split(_TAG, source))  # which keeps the group, faster than `re.sub`
         start, *roots = re.split(r"(?i)<(?=(?:body|html)[\s/])", source)
         kept = "<".join([start, *roots[:_MOST_ROOT_TAGS]])
         source = f"<{RENAMED}".join([kept, *roots[_MOST_ROOT_TAGS:]])

@@ -1,7 +1,5 @@
 """CSS lengths and numbers, written out or computed."""
 
-from __future__ import annotations
-
 import math
 import re
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """How text looks under an element's styles, and so whether it can be seen."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ Its engine backtracks over combinators, so that `x div div div div div` takes mi
 page. It is therefore asked for one step at a time, and the answers are joined here in linear time.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import cached_property

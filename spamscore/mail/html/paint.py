@@ -1,7 +1,5 @@
 """A colour, and what it gives when painted over another."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

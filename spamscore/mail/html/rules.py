@@ -1,7 +1,5 @@
 """A style sheet into the rules that are in force for the reader."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import islice, product

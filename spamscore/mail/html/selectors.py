@@ -1,7 +1,5 @@
 """What a selector's text says: its steps, its specificity and the names that it needs."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -45,6 +43,7 @@ class Selector(NamedTuple):
     specificity: int
 
 
+@lru_cache(maxsize=4096)
 def names_needed(selector: str) -> list[str]:
     """Classes and ids, in lower case, without any of which the selector matches nothing."""
     start = re.split(r"[(\[\\]|[^\0-\x7f]", selector.lower(), maxsplit=1)

@@ -1,7 +1,5 @@
 """Which rules of a page's style sheets apply to each element."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
