@@ -38,7 +38,7 @@ class Classifier:
         except NoModel as error:
             self._model = error
 
-    def with_model(self, model: Model) -> Classifier:
+    def with_model(self, model: Model) -> "Classifier":
         """The same settings, with a model that is not the home's."""
         from copy import copy
 
