@@ -8,6 +8,7 @@ from collections.abc import Collection
 from functools import cached_property
 from heapq import nlargest
 from operator import attrgetter
+from typing import NamedTuple
 
 from spamscore.lessons.lesson import Label, Lesson
 from spamscore.mailboxes.roles import Role
@@ -28,6 +29,20 @@ _MOST_RESCUED = 1
 
 FOLDER_FOR_VERDICT = {"spam": Role.SPAM, "unsure": Role.UNSURE}
 _by_delivery = attrgetter("delivered")
+
+
+class Sender(NamedTuple):
+    """Mail that fails its checks may be forged, and so has to earn its standing apart."""
+
+    address: str
+    fails_checks: bool
+
+
+def sender_of(lesson: Lesson) -> Sender:
+    """Any report will do, since no sender forges a failure."""
+    said = {result for report in lesson.trace.reports for result in report.results.items()}
+    is_unsigned_failure = ("spf", "fail") in said and ("dkim", "pass") not in said
+    return Sender(lesson.sender_address, ("dmarc", "fail") in said or is_unsigned_failure)
 
 
 class Habits:
@@ -63,16 +78,16 @@ class Habits:
         return self.discards_everything if is_gone(lesson) else lesson.is_read
 
     @cached_property
-    def regular_senders(self) -> set[str]:
+    def regular_senders(self) -> set[Sender]:
         """Those whose mail we keep calling unsure, and the user keeps again and again."""
-        kept: dict[str, list[Lesson]] = defaultdict(list)
+        kept: dict[Sender, list[Lesson]] = defaultdict(list)
         suspect = {""}
         for lesson in self._lessons:
             if lesson.label == Label.SPAM or (not lesson.label and _is_spam_so_far(lesson)):
                 suspect.add(lesson.sender_address)
             elif lesson.verdict == "unsure" and self.has_kept(lesson):
-                kept[lesson.sender_address].append(lesson)
-        return {sender for sender in kept.keys() - suspect if is_spread_out(kept[sender])}
+                kept[sender_of(lesson)].append(lesson)
+        return {each for each in kept if each.address not in suspect and is_spread_out(kept[each])}
 
     def was_filed_by_verdict(self, lesson: Lesson) -> bool:
         """Whether, when this arrived, the user's recipe was putting such mail in its own folder."""

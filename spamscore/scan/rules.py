@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spamscore.lessons.lesson import Basis, Label, Lesson
 from spamscore.mailboxes.roles import Role, is_archive
 from spamscore.scan.accounts import Accounts
-from spamscore.scan.habits import DAY, FOLDER_FOR_VERDICT, Habits
+from spamscore.scan.habits import DAY, FOLDER_FOR_VERDICT, Habits, sender_of
 from spamscore.scan.tracking import Move, Track, is_gone
 
 # Most people look at their mail within a week, and act on it within two.
@@ -150,6 +150,6 @@ def _after_going(track: Track, habits: Habits) -> Teaching | None:
 def _is_from_a_regular(lesson: Lesson, habits: Habits) -> bool:
     return (
         lesson.verdict == "unsure"
-        and lesson.sender_address in habits.regular_senders
+        and sender_of(lesson) in habits.regular_senders
         and habits.has_kept(lesson)
     )

@@ -216,6 +216,15 @@ def test_a_sender_is_no_regular_by_persistence_alone(mail, against):
     assert mail.cron().learned["ham"] == 0
 
 
+def test_mail_that_fails_its_checks_has_none_of_a_regular_senders_standing(mail):
+    for week in range(1, 4):
+        mail.put(INBOX, newsletter(week), days_old=7 * week)
+    forged = b"Authentication-Results: mx.example.net; dmarc=fail\n" + newsletter(4)
+    mail.put(INBOX, forged)
+    assert mail.cron().learned["ham"] == 3
+    assert mail.label(forged) is None
+
+
 def test_unsure_mail_is_ham_once_it_is_put_away_but_not_where_a_rule_delivered_it(mail):
     put_away, delivered = message("unsure", 50), message("unsure", 51)
     file = mail.put(INBOX, put_away)

@@ -129,6 +129,18 @@ def test_a_gateways_checks_count_only_in_mail_that_came_from_the_gateway(tmp_pat
     assert (real["name"], direct) == ("DMARC passed", UNCHECKED)
 
 
+def test_a_header_about_dkim_alone_is_not_believed_below_the_border(tmp_path):
+    """OpenDKIM writes nothing for a malformed signature, so the first such header may be forged."""
+
+    def opendkim(mail):
+        return mail.border("mx.example") + results("mx.example", mail.dkim) * mail.is_signed
+
+    forged = FAILING.border("mx.example") + results("mx.example", PASSING.dkim)
+    raw = made_up("ham", 99, headers=f"{forged}DKIM-Signature: x\n")
+    rows = trained(tmp_path, [opendkim, gmail]).json("explain", stdin=raw)["other"]
+    assert rows[0] == UNCHECKED
+
+
 def test_one_busy_senders_own_header_is_not_taken_for_the_servers(tmp_path):
     def mostly_one_sender(mail):
         if mail.number % 4 == 1:

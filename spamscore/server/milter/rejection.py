@@ -14,6 +14,8 @@ REJECTION = (
     "550 5.7.1 This message looks like spam and was not delivered. If it is not spam,"
     " please tell postmaster at the recipient's domain, whose mail is never refused as spam."
 )
+# A refit may lift the threshold past the setting, and that must not keep the server from starting.
+_ALWAYS_TAKEN_BITS = 12
 
 
 def is_sure_spam(tally: Tally | None, *, from_bits: float) -> bool:
@@ -35,7 +37,7 @@ def check_reject_from(bits: float, site: Classifier) -> None:
         threshold = site.thresholds["spam"]
     except NoModel:
         return
-    if bits < threshold:
+    if bits < min(threshold, _ALWAYS_TAKEN_BITS):
         raise SpamscoreError(
             f"--reject-from {bits:g} would refuse mail that is not called spam:"
             f" give a number well above the spam threshold, which is {threshold:g} bits"
