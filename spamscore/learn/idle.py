@@ -16,6 +16,7 @@ from spamscore.fit.revision import FITTING
 from spamscore.home import Home
 from spamscore.mailboxes.mailbox import Mailbox
 from spamscore.model.index import fingerprint
+from spamscore.scan.cache import LABELLED, is_account
 from spamscore.scan.counting import Counts, FolderCount
 from spamscore.words import TOKENIZER
 
@@ -37,8 +38,12 @@ class IdleScan:
     ) -> None:
         self._home = home
         addresses = sorted(mailbox.address for mailbox in mailboxes)
-        self._path = home.cache_of("idle", json.dumps([purpose, addresses]))
-        marks = [mailbox.change_mark() for mailbox in mailboxes]
+        kind = "idle" if all(map(is_account, mailboxes)) else f"{LABELLED}-idle"
+        self._path = home.cache_of(kind, json.dumps([purpose, addresses]))
+        marks = [
+            [mailbox.change_mark(), [(folder.role, folder.account) for folder in mailbox.folders]]
+            for mailbox in mailboxes
+        ]
         self._mail_and_settings = [marks, TOKENIZER, FITTING, config.folders, config.mail_servers]
 
     def state(self, notes: Mapping[str, str]) -> str:

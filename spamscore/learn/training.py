@@ -12,6 +12,7 @@ from spamscore.home import Home
 from spamscore.learn import advice
 from spamscore.learn.correction import Correction, watch_only_lesson
 from spamscore.learn.idle import IdleScan, LastScan
+from spamscore.learn.old_caches import drop_old_caches
 from spamscore.learn.queue import wait_to_refit
 from spamscore.learn.refit import Refit, current_header, refit
 from spamscore.learn.report import Report, by_label
@@ -67,10 +68,11 @@ class Training:
         plan = store_plan(decide(scan, store, self.home), scan, store, self.home, self.method)
         state = self._idle.state({**plan.notes_before, **plan.notes}) if self._idle else ""
         scan.remember()
+        drop_old_caches(self.home, in_use=len(self.mailboxes))
         problems = problems_of(scan, plan, with_old_news=False)
         if plan.changes:  # a setting may be another account's, so idle runs do not repeat it
             problems += self._unmatched_settings()
-        is_settled = not any(each.fault.may_pass for each in scan.unread)
+        is_settled = scan.is_all_cached and not plan.has_disputed_options
         stored = Stored(
             plan=plan,
             counts=count(scan, plan, plan.changes),
@@ -106,9 +108,8 @@ class Training:
 
     @cached_property
     def _idle(self) -> IdleScan | None:
-        """Only a plain rescan of accounts can be idle."""
-        folders = [folder for mailbox in self.mailboxes for folder in mailbox.folders]
-        if self.method or not folders or not all(folder.account for folder in folders):
+        """Only a plain rescan can be idle."""
+        if self.method or not any(mailbox.folders for mailbox in self.mailboxes):
             return None
         return IdleScan(self.home, self.config, self.mailboxes, self.purpose)
 

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import json
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from spamscore.files.replacing import replace
 from spamscore.home import Home
 from spamscore.mailboxes.flags import Flags
-from spamscore.mailboxes.mailbox import Entry, Fault, Mailbox
+from spamscore.mailboxes.mailbox import Entry, Fault, Folder, Mailbox
 from spamscore.scan.reading import Summary
 from spamscore.words import TOKENIZER
 
 VERSION = [TOKENIZER, *Summary._fields, *Flags._fields, *Fault._fields]
+
+# Starts the names of the files kept for --spam and --ham, whose paths may never be given again.
+LABELLED = "labelled"
 
 
 class ScanCache:
     """Disposable: without it a scan is slower, and ends the same."""
 
     def __init__(self, home: Home, mailbox: Mailbox) -> None:
-        self._path = home.cache_of("scan", mailbox.address)
+        self._path = home.cache_of("scan" if is_account(mailbox) else LABELLED, mailbox.address)
         self._now: dict[str, list[Summary]] = {}
         self._changed = False
         self._before: dict[str, list[list[Any]]] = {}
@@ -41,9 +45,8 @@ class ScanCache:
         return found
 
     def put(self, entry: Entry, found: list[Summary], *, is_sent: bool) -> None:
-        if not any(summary.fault and summary.fault.may_pass for summary in found):
-            self._now[key_of(entry, is_sent=is_sent)] = found
-            self._changed = True
+        self._now[key_of(entry, is_sent=is_sent)] = found
+        self._changed = True
 
     def save(self) -> None:
         if self._changed or len(self._now) != len(self._before):
@@ -51,6 +54,18 @@ class ScanCache:
             data = zlib.compress(json.dumps([VERSION, self._now]).encode(), 0)
             with suppress(OSError):  # it is only a saving
                 replace(self._path, data, durable=False)
+
+
+def is_account(mailbox: Mailbox) -> bool:
+    return any(folder.account for folder in mailbox.folders)
+
+
+def may_be_cached(folder: Folder, entry: Entry, found: Sequence[Summary]) -> bool:
+    """Not a fault that may pass, a pipe, or a message that was named by itself."""
+    if any(summary.fault and summary.fault.may_pass for summary in found):
+        return False
+    is_mbox = any(summary.number for summary in found)
+    return not folder.is_one_entry or (is_mbox and entry.can_be_read_again)
 
 
 def key_of(entry: Entry, *, is_sent: bool) -> str:

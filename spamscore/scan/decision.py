@@ -100,6 +100,7 @@ class Decision:
             if conflict := conflict_of_options(given):
                 self._plan.standings[identity] = Standing.IN_BOTH
                 self._plan.news.append(conflict)
+                self._plan.has_disputed_options = True
                 continue
             if teaching := naming.teaching_by_name(lesson, given[0], roles):
                 self._teachings[identity] = teaching
@@ -121,6 +122,8 @@ class Decision:
         self._plan.standings[lesson.identity] = (
             Standing.NOT_HAM if is_delivered else Standing.OVERRULED
         )
+        # The copy that outranks this one lies outside the scan, which would not see it go.
+        self._plan.has_disputed_options |= lesson.basis == Basis.FOLDER
 
     def _hold_back_slips(self) -> None:
         tracks = [

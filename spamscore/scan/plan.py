@@ -49,6 +49,8 @@ class Plan:
     spamlike_folders: set[str] = field(default_factory=set)
     news: list[str] = field(default_factory=list)  # problems that no earlier run has named
     old_news: list[str] = field(default_factory=list)
+    # --spam or --ham was not obeyed, for a reason that must be looked at again on each run.
+    has_disputed_options: bool = False
     due: float = math.inf  # when time alone will first change what the scan means
 
 

@@ -12,7 +12,7 @@ from spamscore.mailboxes.addresses import located, storable
 from spamscore.mailboxes.flags import Flags
 from spamscore.mailboxes.mailbox import Entry, Fault, Folder, Mailbox, RawMessage
 from spamscore.mailboxes.roles import Role, role_of_labels
-from spamscore.scan.cache import ScanCache, key_of
+from spamscore.scan.cache import ScanCache, key_of, may_be_cached
 from spamscore.scan.reading import Draft, Opened, Summary, open_message
 from spamscore.scan.unfinished import Unfinished
 
@@ -73,6 +73,7 @@ class Scan:
         self.unread: list[Unread] = []
         self.only_counted: Counter[str] = Counter()  # messages not opened, by folder name
         self.drafts_sought: set[str] = set()
+        self.is_all_cached = True  # the next scan need open nothing, unless it changes
         self._overrides = overrides
         self._progress = progress
         self._caches: list[ScanCache] = []
@@ -88,7 +89,7 @@ class Scan:
             if resumes_in and mailbox.is_remote
         }
         for mailbox in mailboxes:
-            self._scan(mailbox, ScanCache(home, mailbox) if _is_scanned_again(mailbox) else None)
+            self._scan(mailbox, ScanCache(home, mailbox))
 
     def draft(self, identities: Collection[str]) -> None:
         """Get the words of messages that were only recognised."""
@@ -121,18 +122,17 @@ class Scan:
         for unfinished in self._unfinished.values() if self._resumes_here else ():
             unfinished.clear()
 
-    def _scan(self, mailbox: Mailbox, cache: ScanCache | None) -> None:
+    def _scan(self, mailbox: Mailbox, cache: ScanCache) -> None:
         unknown = [
             (folder, entry)
             for folder in mailbox.folders
             for entry in self._recall(mailbox, folder, cache)
         ]
-        if cache:
-            self._caches.append(cache)
+        self._caches.append(cache)
         if not unknown:
             return
         # Few messages of an mbox that has changed are new, and a moved one is not new at all.
-        met = cache.identities() if cache else set()
+        met = cache.identities()
         idle_roles = (*_UNWANTED, Role.SENT)
         teaching = {entry.address for folder, entry in unknown if folder.role not in idle_roles}
         sent = {entry.address for folder, entry in unknown if folder.role == Role.SENT}
@@ -146,10 +146,12 @@ class Scan:
         for folder, entry in unknown:
             found = summaries[opened_for[entry.address].address]
             self._note(mailbox, folder, entry, found, is_news=True)
-            if cache:
+            if may_be_cached(folder, entry, found):
                 cache.put(entry, found, is_sent=folder.role == Role.SENT)
+            else:
+                self.is_all_cached = False
 
-    def _recall(self, mailbox: Mailbox, folder: Folder, cache: ScanCache | None) -> list[Entry]:
+    def _recall(self, mailbox: Mailbox, folder: Folder, cache: ScanCache) -> list[Entry]:
         """Note the entries that need no opening, and return the others."""
         entries = folder.entries
         if folder.role in self._closed_roles:
@@ -158,7 +160,7 @@ class Scan:
         is_sent = folder.role == Role.SENT
         unknown = []
         for entry in entries:
-            if cache and (summaries := cache.get(entry, is_sent=is_sent)):
+            if summaries := cache.get(entry, is_sent=is_sent):
                 self._note(mailbox, folder, entry, summaries, is_news=False)
             else:
                 unknown.append(entry)
@@ -238,11 +240,6 @@ class Scan:
         if folder.is_one_entry and not summary.number:  # it is meant, whatever its flags
             return role
         return Role.TRASH if flags.is_deleted else Role.DRAFTS
-
-
-def _is_scanned_again(mailbox: Mailbox) -> bool:
-    is_account = any(folder.account for folder in mailbox.folders)
-    return is_account or (mailbox.is_remote and not any(f.is_one_entry for f in mailbox.folders))
 
 
 def _stand_ins(

@@ -164,7 +164,8 @@ def _left_in_another_account(
     """Where a message that is new to this account has come from, if that can be told."""
     if renamed := [place for place in lesson.places if not accounts.exists(place.folder)]:
         return renamed
-    if side != Role.SPAM:  # that it has left another account's Junk may only mean an emptying
+    # That it has left another account's Junk may only mean an emptying.
+    if side != Role.SPAM or not elsewhere:
         return []
     has_left_origin = not is_still_at(lesson.origin)
     return [place for place in elsewhere if place.is_gone or has_left_origin]
