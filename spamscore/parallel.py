@@ -7,12 +7,14 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from spamscore.errors import NotStored
 
 Item = TypeVar("Item")
+Between = TypeVar("Between")
 Result = TypeVar("Result")
 
 _BATCH_WEIGHT = 1_500_000  # a few hundred messages, beside which passing a batch costs little
@@ -21,7 +23,22 @@ _MOST_WORKERS = 8  # each costs memory, and one parent must take in all their re
 _BATCHES_AHEAD = 3  # for each worker: none goes idle, and results do not pile up
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000  # reading mail makes many objects and few cycles
 
-_work: Callable[[Any], Any]  # set in each worker; it arrives by fork and so need not pickle
+# Set in each worker; it arrives by fork and so need not pickle.
+_work: Callable[[list[Any]], Iterable[Any]]
+
+
+class TwoSteps(Generic[Item, Result]):
+    """`then(first(item))`, where a whole batch takes the first step before any takes the second.
+
+    A step that looks things up in a large table then finds more of it in the processor's caches.
+    """
+
+    def __init__(self, first: Callable[[Item], Between], then: Callable[[Between], Result]) -> None:
+        self.first = first
+        self.then = then
+
+    def __call__(self, item: Item) -> Result:
+        return self.then(self.first(item))
 
 
 def cores() -> int:
@@ -32,12 +49,32 @@ def ordered_map(
     work: Callable[[Item], Result], items: Iterable[Item], weight: Callable[[Item], int]
 ) -> Iterator[Result]:
     """`map(work, items)`. An item's weight is about the bytes of mail that it costs."""
+    return map_batches(partial(map_here, work, weight=weight), items, weight)
+
+
+def map_batches(
+    work: Callable[[list[Item]], Iterable[Result]],
+    items: Iterable[Item],
+    weight: Callable[[Item], int],
+) -> Iterator[Result]:
+    """The same for work that takes a batch of items, and gives any number of results."""
     batches = _batches(items, weight)
     first = list(islice(batches, _BATCHES_WORTH_WORKERS))
     batches = chain(first, batches)
     if len(first) < _BATCHES_WORTH_WORKERS or cores() < 2:
-        return map(work, chain.from_iterable(batches))
+        return chain.from_iterable(map(work, batches))
     return _in_workers(work, batches)
+
+
+def map_here(
+    work: Callable[[Item], Result], items: Iterable[Item], weight: Callable[[Item], int]
+) -> Iterator[Result]:
+    """`map(work, items)` in this process."""
+    if isinstance(work, TwoSteps):
+        for batch in _batches(items, weight):
+            yield from map(work.then, list(map(work.first, batch)))
+    else:
+        yield from map(work, items)
 
 
 def _batches(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[list[Item]]:
@@ -53,7 +90,9 @@ def _batches(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[l
         yield batch
 
 
-def _in_workers(work: Callable[[Item], Result], batches: Iterator[list[Item]]) -> Iterator[Result]:
+def _in_workers(
+    work: Callable[[list[Item]], Iterable[Result]], batches: Iterator[list[Item]]
+) -> Iterator[Result]:
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
@@ -78,7 +117,7 @@ def _in_workers(work: Callable[[Item], Result], batches: Iterator[list[Item]]) -
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
+def _start_worker(work: Callable[[list[Any]], Iterable[Any]]) -> None:
     global _work
     from multiprocessing import parent_process
     from threading import Thread
@@ -97,4 +136,4 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
 
 
 def _do_batch(batch: list[Any]) -> list[Any]:
-    return [_work(item) for item in batch]
+    return list(_work(batch))

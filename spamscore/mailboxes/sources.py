@@ -11,7 +11,7 @@ from spamscore.home import Paths, StrPath, each_path
 from spamscore.mailboxes.layout import Listing, list_folders
 from spamscore.mailboxes.mail_files import MailFile, read_file
 from spamscore.mailboxes.mailbox import RawMessage, Result, weight_of
-from spamscore.parallel import ordered_map
+from spamscore.parallel import map_batches, map_here
 
 _LARGE_FILE = 2_000_000  # from here an mbox is worth sharing among the workers
 
@@ -47,10 +47,11 @@ def map_messages(
 ) -> Iterator[Result]:
     """`work` on each message and on each unreadable file, in order, on all cores."""
 
-    def do(job: MailFile | RawMessage) -> list[Result]:
-        return [work(job)] if isinstance(job, RawMessage) else list(map(work, read_file(job)))
+    def do(jobs: list[MailFile | RawMessage]) -> Iterator[Result]:
+        opened = ([job] if isinstance(job, RawMessage) else read_file(job) for job in jobs)
+        return map_here(work, chain.from_iterable(opened), _weight)
 
-    return chain.from_iterable(ordered_map(do, _jobs(files), _weight))
+    return map_batches(do, _jobs(files), _weight)
 
 
 def _jobs(files: Iterable[MailFile]) -> Iterator[MailFile | RawMessage]:

@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spamscore.config.settings import Config
 from spamscore.home import Home, HomeLike, Paths
+from spamscore.mail.message import Message
+from spamscore.mail.read import read_message
 from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.mailbox import Entry, RawMessage, Result
 from spamscore.mailboxes.opening import Opener
 from spamscore.model.tally import Evidence, Tally
+from spamscore.parallel import TwoSteps
 from spamscore.score.classifier import Classifier
 from spamscore.score.sender import lesson_tally
+from spamscore.words import words_of
 
 if TYPE_CHECKING:
     from spamscore.lessons.lesson import Lesson
@@ -37,6 +41,12 @@ class Unread(NamedTuple):
     problem: str
 
 
+class _Read(NamedTuple):
+    path: str
+    message: Message
+    words: list[str]
+
+
 def tally_of_lesson(classifier: Classifier, lesson: Lesson, words: bytes) -> Tally:
     """The tally of a message whose bytes are not at hand, and so without any sensors."""
     return lesson_tally(classifier.model, lesson, words.decode().split("\n"), classifier.thresholds)
@@ -53,12 +63,19 @@ def map_tallies(
         classifier = Classifier(home, many=_are_many(selection.entries))
         _ = classifier.model  # without one, fail before any output
 
-        def score(found: RawMessage) -> Result | Unread:
-            if found.fault:
-                return Unread(found.where, found.fault.reason)
-            return work(found.where, classifier.tally(found.raw))
+        def score(read: _Read | Unread) -> Result | Unread:
+            if isinstance(read, Unread):
+                return read
+            return work(read.path, classifier.tally(read.message, read.words))
 
-        return _then_closing(selection.map(score), until_read.pop_all())
+        return _then_closing(selection.map(TwoSteps(_read, score)), until_read.pop_all())
+
+
+def _read(found: RawMessage) -> _Read | Unread:
+    if found.fault:
+        return Unread(found.where, found.fault.reason)
+    message = read_message(found.raw)
+    return _Read(path=found.where, message=message, words=words_of(message))
 
 
 def _are_many(entries: Sequence[Entry]) -> bool:
