@@ -11,7 +11,7 @@ FEWEST_LESSONS = 10  # of each class, before any verdict but unsure
 # Places in a `Row`.
 _WEIGHT: Final = 2
 _BUDGET: Final = 4
-_BODY_BUDGETS = frozenset({Budget.BODY_FOR_HAM, Budget.BODY_FOR_SPAM})
+_BODY_BUDGETS = frozenset({Budget.BODY_FOR_HAM.value, Budget.BODY_FOR_SPAM.value})
 
 
 class Evidence(NamedTuple):

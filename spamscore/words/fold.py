@@ -28,7 +28,7 @@ _GREEK, _CYRILLIC, _AFTER_CYRILLIC = "\u0370", "\u0400", "\u0530"
 _FIRST_UNSPACED, _CHINESE_AND_JAPANESE = "\u0e00", "\u3000"
 _PLAIN_FORMS = {"ɑ": "a", "ɡ": "g", "ᴩ": "p"}
 # Fonts lack some small capitals, so generators borrow letters that are real in other words.
-_SMALL_CAPITAL = "[ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ]"
+_SMALL_CAPITALS = frozenset("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ")
 _BORROWED_CAPITALS = str.maketrans("ғҒǫϙԛяи", "ffqqqrn")
 _DECORATED = r"(?:NEGATIVE \w+|PARENTHESIZED|LATIN LETTER SMALL CAPITAL)\b.* ?\b([A-Z])"
 
@@ -95,7 +95,7 @@ def folded_words(run: str) -> list[str]:
         for piece in re.split(f"[{_STOPS}]", run):  # most Chinese and Japanese, and quick
             words += map(add, piece, piece[1:]) if len(piece) > 1 else piece
         return words
-    if re.search(_SMALL_CAPITAL, run):
+    if not _SMALL_CAPITALS.isdisjoint(run):
         run = run.translate(_BORROWED_CAPITALS)
     for word in _nfkc(run.translate(_UNDECORATED)).translate(_SPACED).split():
         if max(word) < _FIRST_UNSPACED:

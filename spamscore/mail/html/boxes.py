@@ -20,13 +20,14 @@ _BOX = SCREEN_HEIGHT
 
 _CLIPPING = ("hidden", "clip", "auto", "scroll")
 _TRANSFORMS = ("transform", "scale", "translate", "rotate")
+_MOVING = ("margin-left", "margin-top", "text-indent", "position", *_TRANSFORMS)
 _OUT_OF_FLOW = ("absolute", "fixed")
 
 
 class Box:
     def __init__(self, properties: Properties, basis: Basis, *, display: str) -> None:
         self._properties = properties
-        self._basis = basis._replace(whole=_BOX)
+        self._basis = Basis(font=basis.font, root_font=basis.root_font, whole=_BOX)
         self._position = properties.get("position", "static")
         floats = properties.get("float") in ("left", "right")
         if floats or self._position in _OUT_OF_FLOW:
@@ -95,6 +96,8 @@ class Box:
         return max(size, self._length(f"min-{dimension}")) + self._length(padding)
 
     def _is_off_the_page(self) -> bool:
+        if self._properties.keys().isdisjoint(_MOVING):
+            return False
         across, down = self._length("margin-left"), 0.0
         if not self._is_inline:
             across += self._length("text-indent")

@@ -163,8 +163,11 @@ def _can_be_seen(look: Look) -> bool:
         or look.font * look.scale < _ILLEGIBLE_PIXELS
     ):
         return False
-    inks = (_colour(ink, current=look.colour) for ink in (look.fill, look.outline))
-    return any(_stands_out(ink, look) for ink in inks if ink != CLEAR)
+    for value in (look.fill, look.outline):
+        ink = _colour(value, current=look.colour)
+        if ink != CLEAR and _stands_out(ink, look):
+            return True
+    return False
 
 
 def _stands_out(ink: Colour | None, look: Look) -> bool:

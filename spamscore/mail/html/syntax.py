@@ -12,6 +12,7 @@ _Value = TypeVar("_Value")
 STRING = r""""(?:[^"\\\n]++|\\[\s\S])*+"?|'(?:[^'\\\n]++|\\[\s\S])*+'?"""
 BARE_URL = r"""(?i:url)\((?!\s*+["'])[^)]*+\)?"""
 ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}+\s?|[\s\S])"
+_MAY_HIDE_SEPARATORS = re.compile(r"""["'(\[\\]""")
 _SURROGATES = range(0xD800, 0xE000)
 
 
@@ -53,7 +54,7 @@ def _emptied(found: re.Match[str]) -> str:
 
 def split_outside_brackets(css: str, separators: str) -> list[str]:
     """The pieces and, between them, each separator, as `re.split` gives them."""
-    if not re.search(r"""["'(\[\\]""", css):
+    if not _MAY_HIDE_SEPARATORS.search(css):
         return re.split(f"([{separators}])", css)
     pieces: list[str] = []
     start = depth = 0
