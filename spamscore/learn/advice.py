@@ -35,7 +35,7 @@ def about_junk(mailboxes: Sequence[Mailbox], counts: Counts) -> list[str]:
     names = ", ".join(dict.fromkeys(folder.name for folder in counts.folders))
     return [
         f"no folder is Junk (found: {names}): name yours under [folders] in config.toml,"
-        " or give --spam PATH"
+        " or train with --spam PATH"
     ]
 
 

@@ -19,6 +19,7 @@ from spamscore.lessons.backup_file import is_backup, read_backup, write_backup
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.open_store import open_store
 from spamscore.lessons.store import Update
+from spamscore.lessons.sweeps import note_of_moves, swept_since
 
 
 class Backup(NamedTuple):
@@ -61,14 +62,18 @@ def restore(path: StrPath, *, home: HomeLike = None, force: bool = False) -> Bac
     config = Config(home.config)
     with open_store(home, config, create=True) as store:
         with store.locked():
-            present = len(store.lessons())
+            present = store.lessons()
             if present and not force:
                 raise SpamscoreError(
-                    f"{home.path} already has {present:,} lessons: --force replaces them"
+                    f"{home.path} already has {len(present):,} lessons: --force replaces them"
                 )
             problems = set_aside(home) if header and not present else []
             notes = contents.notes | {RESTORED: str(time.time())}
-            store.write(Update(contents.lessons, contents.words, notes, replaces_all=True))
+            swept = swept_since(contents.lessons, present.values())
+            lessons = {each.identity: each for each in contents.lessons} | swept
+            words = dict(contents.words) | dict(store.words(swept))
+            notes |= note_of_moves(notes, swept.values()) if swept else {}
+            store.write(Update(lessons.values(), words, notes, replaces_all=True))
         problems += _restore_settings(home, contents.settings)
         refit(home, Config(home.config), store)
     return _summary(path, home, contents.lessons, problems)

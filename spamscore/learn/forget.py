@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from spamscore.config.settings import Config
@@ -15,7 +15,7 @@ from spamscore.lessons.correspondents import without_runs
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.lookup import with_message_id
 from spamscore.lessons.open_store import open_store
-from spamscore.lessons.runs import next_run, with_run
+from spamscore.lessons.runs import SWEEP, next_run, recent_runs, with_run
 from spamscore.lessons.store import Update
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
@@ -51,6 +51,7 @@ def forget(
     with open_store(home, config, create=True) as store:
         with store.locked():
             lessons = {key: each for key, each in store.lessons().items() if not each.is_forgotten}
+            _refuse_sweeps(runs, store.notes())
             changed = _without_runs(lessons, runs)
             found = [each for named in present for each in _lessons_at(named, lessons)]
             for message_id in [message_ids] if isinstance(message_ids, str) else message_ids:
@@ -71,6 +72,15 @@ def forget(
         skipped={"not learned": not_learned} if not_learned else {},
         problems=list(fitted.problems),
     )
+
+
+def _refuse_sweeps(runs: Collection[int], notes: Mapping[str, str]) -> None:
+    """Its mail would stay in Junk, and count as ham again."""
+    for run in recent_runs(notes):
+        if run["id"] in runs and run["command"] == SWEEP:
+            raise SpamscoreError(
+                f"run {run['id']} moved mail: 'spamscore sweep --undo' puts it back"
+            )
 
 
 def _without_runs(lessons: Mapping[str, Lesson], runs: Iterable[int]) -> dict[str, Lesson]:

@@ -46,6 +46,7 @@ class Training:
     progress: Progress | None = None
     share_refit: bool = False
     purpose: str = "train"  # a run is idle only after one that did the same
+    asks_for_more: bool = True  # lessons, if there are too few
 
     def run(self, store: Store) -> Report:
         if idle := self.if_idle(store):
@@ -132,9 +133,9 @@ class Training:
             *about_junk,
             *(fitted.problems if fitted else ()),
         ]
-        if fitted and not fitted.header:
+        if fitted and self.asks_for_more and not fitted.header:
             problems += advice.about_no_model(self.mailboxes, counts)
-        elif fitted and fitted.header and not about_junk:
+        elif fitted and self.asks_for_more and fitted.header and not about_junk:
             problems += advice.about_too_few(fitted.header)
         changes = Counter(plan.changes.values())
         return Report(

@@ -81,7 +81,7 @@ class Swept(NamedTuple):
 class Lesson(NamedTuple):
     identity: str
     steps: tuple[Step, ...] = ()  # oldest first, so that any run can be undone; none while it waits
-    is_forgotten: bool = False  # then there are no words, and only `places` is kept
+    is_forgotten: bool = False  # then there are no words, and only its whereabouts are kept
     was_undone: bool = False  # its last step was undone, and a rescan must not take it again
     is_held: bool = False  # it changed sides in what looked like a slip, which taught nothing
 
@@ -98,7 +98,7 @@ class Lesson(NamedTuple):
     is_deleted_in_junk: bool = False  # a copy lies there, flagged as deleted
 
     # What sweeps have done with it.
-    is_judged: bool = False  # once is enough
+    is_judged: bool = False  # once is enough; or the user brought it to the inbox
     swept: Swept | None = None
 
     # What its own bytes say.
@@ -169,5 +169,5 @@ class Lesson(NamedTuple):
         return self._replace(steps=steps, was_undone=self.was_undone or self.runs[-1] == run)
 
     def forgotten(self) -> Lesson:
-        """Only enough to keep a rescan from learning it again."""
-        return Lesson(self.identity, is_forgotten=True, places=self.places)
+        """Only enough to keep a rescan from learning it again, and to undo a sweep."""
+        return Lesson(self.identity, is_forgotten=True, places=self.places, swept=self.swept)

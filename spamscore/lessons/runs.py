@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 _KEPT_RUNS = 50
+SWEEP = "sweep"  # the command of a run whose steps came of moving mail
 
 
 def recent_runs(notes: Mapping[str, str]) -> list[dict[str, Any]]:

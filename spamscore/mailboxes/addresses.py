@@ -12,7 +12,16 @@ MAILDIR_FLAGS = re.compile(r"[:!;]2,([A-Za-z]*)$")
 
 
 def is_remote(address: str) -> bool:
-    return address[:8].lower().startswith(("imap://", "imaps://"))
+    """Also with a slash missing, so that a password in it is not quoted as a path."""
+    return address[:7].lower().startswith(("imap:/", "imaps:/"))
+
+
+def is_whole_account(address: str) -> bool:
+    return is_remote(address) and "/" not in address.partition("://")[2]
+
+
+def remote_user(address: str) -> str:
+    return address.partition("://")[2].partition("/")[0].rpartition("@")[0]
 
 
 def located(address: str, number: int) -> str:
@@ -35,7 +44,7 @@ def without_flags(path: str) -> str:
 
 def folder_exists(address: str) -> bool:
     # `storable` cannot be undone, so a folder with such a name has the benefit of the doubt.
-    return is_remote(address) or os.path.exists(address) or "\\x" in address
+    return os.path.exists(address) or "\\x" in address
 
 
 def is_still_at(address: str) -> bool:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from spamscore.mailboxes.addresses import STANDARD_INPUT, numbered
 from spamscore.mailboxes.mail_files import MailFile, is_mbox
 from spamscore.mailboxes.roles import Role, role_of
+from spamscore.mailboxes.utf7 import from_utf7
 
 Name = tuple[str, ...]  # a folder and those above it, outermost first
 
@@ -62,18 +63,8 @@ def folder_name(file_name: str) -> Name:
     if file_name.endswith(".directory"):  # KMail's holder of subfolders
         file_name = file_name.removesuffix(".directory")
     if file_name.startswith("."):
-        return tuple(_from_utf7(name) for name in file_name[1:].split("."))
-    return (_from_utf7(_FOLDER_SUFFIX.sub("", file_name, count=1)),)
-
-
-def _from_utf7(name: str) -> str:
-    """IMAP's modified UTF-7 (RFC 3501) is UTF-7 with "&" for "+" and "," for "/"."""
-
-    def decoded(run: re.Match[str]) -> str:
-        text = f"+{run[1].replace(',', '/')}-".encode().decode("utf-7", "replace")
-        return run[0] if "\ufffd" in text else text
-
-    return re.sub(r"&([A-Za-z0-9+,]+)-", decoded, name).replace("&-", "&")
+        return tuple(from_utf7(name) for name in file_name[1:].split("."))
+    return (from_utf7(_FOLDER_SUFFIX.sub("", file_name, count=1)),)
 
 
 def _walk(path: str, name: Name, *, walked: set[str], mboxes_apart: bool) -> Iterator[Listing]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from spamscore.lessons.lesson import Lesson, Place
-from spamscore.mailboxes.addresses import folder_exists, is_remote
+from spamscore.mailboxes.addresses import folder_exists, is_remote, is_whole_account, remote_user
 from spamscore.mailboxes.mailbox import Folder
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.scan import Scan
@@ -37,9 +37,12 @@ class Accounts:
         return next(inside, "")
 
     def _exists(self, folder: str) -> bool:
-        if is_remote(folder) and self.account_of(folder):
-            return folder in self.folders
-        return folder_exists(folder)
+        if not is_remote(folder):
+            return folder_exists(folder)
+        # Its account may be scanned under another port, scheme or name of the host by now.
+        users = {remote_user(top) for top in self._innermost_first if is_whole_account(top)}
+        is_listed_here = remote_user(folder) in users or self.account_of(folder)
+        return folder in self.folders or not is_listed_here
 
     def was_read_whole(self, folder: str) -> bool:
         """Whether a message that the scan did not find there is really not there."""

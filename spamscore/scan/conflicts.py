@@ -18,6 +18,8 @@ def conflict_in(track: Track, *, is_taught: bool) -> str:
     lesson = track.lesson
     if not track.lying or lesson.is_forgotten or lesson.basis in (Basis.NAMED, Basis.FOLDER):
         return ""
+    if lesson.swept and len({each.role for each in track.lying}) == 1:
+        return ""  # another account's copy, which has yet to follow our move
     where = {place.role: place.folder for place in lesson.places if not place.is_gone}
     if track.is_newly_in_an_account and lesson.label and not is_taught:
         where = {place.role: place.folder for place in lesson.places} | where

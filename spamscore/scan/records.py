@@ -95,6 +95,8 @@ class Records:
                 first = self._scan.sightings[lesson.identity][0]
                 found[lesson.identity] = draft._replace(
                     places=lesson.places,
+                    is_judged=lesson.is_judged,
+                    swept=lesson.swept,
                     origin=first.where,
                     delivered=first.delivered,
                     verdict=first.summary.verdict,

@@ -37,3 +37,21 @@ def copy_put_back(
         has_our_date = any(each.delivered == back.delivered for each in ours)
         return back if has_our_date and swept.inbox not in folders_then else None
     return back if time.time() - back.delivered < _SECONDS_OF_A_SYNC else None
+
+
+def is_echo_of_ours(lesson: Lesson, moved_to: Sighting) -> bool:
+    """Whether this is our own move again, in a copy of the account such as mbsync keeps."""
+    swept = lesson.swept
+    if not swept or (lesson.is_told and lesson.runs[-1] >= swept.next_run):
+        return False
+    if f"{swept.inbox}/".startswith(f"{moved_to.folder.account}/"):
+        return False
+    is_return = swept.stage == Stage.RETURNED and moved_to.folder.is_inbox
+    return is_return or moved_to.role == swept.role
+
+
+def was_brought_to_inbox(lesson: Lesson, was: Sequence[Place], copies: Sequence[Sighting]) -> bool:
+    """As for a reminder. New mail may also show first in All Mail, and only then in the inbox."""
+    inboxes = {each.folder.address for each in copies if each.folder.is_inbox}
+    is_new_there = not any(place.folder in inboxes and not place.is_gone for place in was)
+    return bool(was and inboxes and is_new_there and (lesson.is_read or lesson.label))

@@ -11,7 +11,7 @@ from spamscore.mailboxes.addresses import is_still_at
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.accounts import Accounts
 from spamscore.scan.scan import Sighting
-from spamscore.scan.sweeps import copy_put_back
+from spamscore.scan.sweeps import copy_put_back, is_echo_of_ours, was_brought_to_inbox
 
 # The roles between which a move says something.
 SIDES = frozenset({Role.SPAM, Role.UNSURE, Role.HAM})
@@ -88,12 +88,16 @@ def track(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) -> 
     for account, copies in by_account.items():
         was = [place for place in lesson.places if accounts.account_of(place.folder) == account]
         found.is_newly_in_an_account |= not was
+        if was_brought_to_inbox(lesson, was, copies):
+            found.lesson = lesson._replace(is_judged=True)
         if not was:
             was = _left_in_another_account(lesson, copies[0].role, places, accounts)
             places -= set(was)
         if back := copy_put_back(lesson, was, copies):
             found.move = Move(to=back, left=tuple(was), is_by_person=True)
-        found.move = found.move or _move(was, copies, accounts, is_held=lesson.is_held)
+        move = _move(was, copies, accounts, is_held=lesson.is_held)
+        if move and not is_echo_of_ours(lesson, move.to):
+            found.move = found.move or move
         places |= {Place(each.folder.address, each.role) for each in copies}
         places |= set() if found.move else _still_in_question(was, copies)
     if not lying and deleted_in_junk and _has_just_passed_through_junk(lesson, places):
@@ -102,7 +106,7 @@ def track(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) -> 
         places = {Place(junk.folder.address, Role.SPAM, is_gone=True)}
     if trashed and not places:
         places = {Place(trashed.folder.address, Role.TRASH, is_gone=True)}
-    found.lesson = _updated(lesson, found.copies, places, accounts)
+    found.lesson = _updated(found.lesson, found.copies, places, accounts)
     if lesson.is_deleted_in_junk != bool(deleted_in_junk) and not lesson.is_forgotten:
         found.lesson = found.lesson._replace(is_deleted_in_junk=bool(deleted_in_junk))
     if found.move:

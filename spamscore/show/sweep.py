@@ -16,12 +16,14 @@ def sweep_lines(report: SweepReport) -> Iterator[str]:
     yield from _learning_lines(report)
     if report.learning or report.moved:
         yield printable(_about_undo(report) if report.is_undo else _about_sweep(report))
+    yield from _watch_lines(report)
 
 
 def news_lines(report: SweepReport) -> Iterator[str]:
     """For a log, where a sweep that did nothing leaves no line."""
     when = local_time(report.time)
-    yield from (f"{when}  {line}" for line in (*map(_line, report.moved), *_learning_lines(report)))
+    lines = (*map(_line, report.moved), *_learning_lines(report), *_watch_lines(report))
+    yield from (f"{when}  {line}" for line in lines)
 
 
 def failure_lines(report: SweepReport) -> list[str]:
@@ -41,10 +43,14 @@ def _line(moved: Moved) -> str:
 
 
 def _learning_lines(report: SweepReport) -> Iterator[str]:
-    if learning := report.learning:
-        taught = Counter(learning.learned) + Counter(learning.relabelled)
-        if counts := " and ".join(f"{count:,} {label}" for label, count in taught.items()):
-            yield f"{'Would learn' if report.dry_run else 'Learned'} {counts}."
+    learning = report.learning
+    if learning and learning.run and learning.header and not report.dry_run:
+        spam, ham = learning.header["spam"], learning.header["ham"]
+        yield f"Learned from the mail: the model now has {spam:,} spam and {ham:,} ham."
+
+
+def _watch_lines(report: SweepReport) -> Iterator[str]:
+    return (printable(f"Watching {account}.") for account in report.watched)
 
 
 def _about_sweep(report: SweepReport) -> str:

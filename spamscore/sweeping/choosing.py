@@ -43,8 +43,9 @@ def candidates(scan: Scan, store: Store, *, read_too: bool) -> list[Candidate]:
 
 
 def may_be_judged(lesson: Lesson) -> bool:
+    was_dealt_with = lesson.is_judged or lesson.swept
     is_vouched_for = lesson.is_believed and lesson.label != Label.SPAM
-    return not (lesson.is_judged or lesson.is_forgotten or lesson.is_held or is_vouched_for)
+    return not (was_dealt_with or lesson.is_forgotten or lesson.is_held or is_vouched_for)
 
 
 def _has_a_filing_stamp(lesson: Lesson) -> bool:
@@ -58,7 +59,8 @@ def _if_only_in_inboxes(sightings: Sequence[Sighting], *, read_too: bool) -> lis
         is_plain = each.folder.is_inbox and each.role == Role.HAM and each.entry.is_one_message
         if not is_plain or each.flags.is_marked or (each.flags.is_read and not read_too):
             return []
-    return copies if len({each.folder.address for each in copies}) == 1 else []
+    # Another inbox may be a synced copy of this one, where a second move would end as a duplicate.
+    return [each for each in copies if each.folder.address == copies[0].folder.address]
 
 
 def target_folder(mailbox: Mailbox, inbox: Folder, role: Role) -> Folder | None:

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection
 
 from spamscore.learn.storing import note_of_a_write
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Stage, Step, Swept
-from spamscore.lessons.runs import next_run, with_run
+from spamscore.lessons.runs import SWEEP, next_run, with_run
 from spamscore.lessons.store import Store, Update
+from spamscore.lessons.sweeps import note_of_moves
 from spamscore.mailboxes.roles import Role
 from spamscore.scan.tracking import in_fixed_order
 from spamscore.score.verdicts import Verdict
 
-_UNDER_WAY = "moves under way"  # the note that spares a search through all lessons
-
 # Given a lesson and the number of the next run, it returns the lesson as it is to be.
 Change = Callable[[Lesson, int], Lesson]
-
-
-def under_way(notes: Mapping[str, str]) -> set[str]:
-    """The identities of messages whose move was begun and is not known to have ended."""
-    return set(json.loads(notes.get(_UNDER_WAY, "[]")))
 
 
 def enter(store: Store, identities: Collection[str], change: Change) -> dict[str, Lesson]:
@@ -31,13 +25,12 @@ def enter(store: Store, identities: Collection[str], change: Change) -> dict[str
     with store.locked():
         notes, before = store.notes(), store.lessons(identities)
         run = next_run(notes)
-        after = {key: change(each, run) for key, each in before.items() if not each.is_forgotten}
+        after = {key: change(each, run) for key, each in before.items()}
         changed = {key: each for key, each in after.items() if each != before[key]}
-        moving = {key for key, each in after.items() if each.swept and each.swept.is_under_way}
-        new_notes = note_of_a_write()
-        new_notes[_UNDER_WAY] = json.dumps(sorted(under_way(notes) - set(identities) | moving))
-        if taken_back := sum(run in each.runs for each in changed.values()):
-            new_notes |= with_run(notes, "sweep", taken_back=taken_back)
+        new_notes = note_of_a_write() | note_of_moves(notes, after.values())
+        taught = (each for each in changed.values() if run in each.runs)
+        if counts := Counter("learned" if each.label else "taken_back" for each in taught):
+            new_notes |= with_run(notes, SWEEP, **counts)
         store.write(Update(changed.values(), notes=new_notes))
     return changed
 
@@ -48,6 +41,8 @@ def judged(lesson: Lesson, verdict: Verdict) -> Lesson:
 
 def left_in_place(lesson: Lesson, verdict: Verdict) -> Lesson:
     """A lesson that had its label first keeps the verdict, or the lack of one, behind that."""
+    if lesson.is_forgotten:
+        return lesson
     return lesson._replace(is_judged=True) if lesson.label else judged(lesson, verdict)
 
 
@@ -57,7 +52,7 @@ def as_moved(lesson: Lesson, run: int) -> Lesson:
     if not swept or not swept.is_under_way:
         return lesson
     if swept.stage == Stage.RETURNING:
-        return _returned(lesson, swept)
+        return _returned(lesson, swept, run)
     lesson = _placed(lesson, Place(swept.target, swept.role), left=swept.inbox)
     if lesson.label == Label.HAM and not lesson.is_told:
         lesson = lesson.taught(Step(run, None, Basis.TAKEN_BACK))
@@ -73,10 +68,12 @@ def as_not_moved(lesson: Lesson, _: int) -> Lesson:
     return lesson._replace(swept=None, is_judged=False)
 
 
-def _returned(lesson: Lesson, swept: Swept) -> Lesson:
+def _returned(lesson: Lesson, swept: Swept, run: int) -> Lesson:
     lesson = _placed(lesson, Place(swept.inbox, Role.HAM), left=swept.target)
-    if not lesson.is_told:  # what was assumed from the move goes with it
-        lesson = lesson._replace(steps=tuple(s for s in lesson.steps if s.run < swept.next_run))
+    earlier = (step for step in reversed(lesson.steps) if step.run < swept.next_run)
+    before = next(earlier, Step(run, None, Basis.TAKEN_BACK))
+    if lesson.label != before.label and not lesson.is_told:  # what was assumed from the move
+        lesson = lesson.taught(before._replace(run=run))
     return lesson._replace(swept=swept._replace(stage=Stage.RETURNED))
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from spamscore.lessons.lesson import Lesson, Stage, Swept
+from spamscore.lessons.sweeps import under_way
 from spamscore.mailboxes.mailbox import CopyMark
 from spamscore.sweeping import ledger
 from spamscore.sweeping.mover import Mover, marks
@@ -14,7 +15,7 @@ from spamscore.sweeping.mover import Mover, marks
 def unfinished(mover: Mover) -> list[Lesson]:
     """Those of these accounts whose move was begun."""
     inboxes = {folder.address for folder in mover.scan.folders}
-    begun = mover.store.lessons(ledger.under_way(mover.store.notes())).values()
+    begun = mover.store.lessons(under_way(mover.store.notes())).values()
     return [each for each in begun if each.swept and each.swept.inbox in inboxes]
 
 

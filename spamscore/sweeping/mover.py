@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lesson import Lesson, Stage
 from spamscore.lessons.store import Store
 from spamscore.mailboxes.mailbox import CopyMark
 from spamscore.scan.scan import Scan, Sighting
@@ -44,7 +44,10 @@ class Mover:
     def confirm(self, identities: Sequence[str], *, to: str) -> None:
         moved = ledger.enter(self.store, identities, ledger.as_moved)
         for identity in filter(moved.__contains__, identities):
-            self.note(moved[identity], to=to)
+            swept = moved[identity].swept
+            # A sweep may finish an undo's move, and an undo a sweep's.
+            if swept and (swept.stage == Stage.RETURNED) == self.report.is_undo:
+                self.note(moved[identity], to=to)
 
     def call_off(self, identities: Sequence[str]) -> None:
         ledger.enter(self.store, identities, ledger.as_not_moved)

@@ -28,9 +28,11 @@ class SweepReport:
     moved: list[Moved] = field(default_factory=list)
     left: Counter[str] = field(default_factory=Counter)  # judged and not moved, by verdict
     undone: float | None = None  # the time of the sweep that was put back
+    has_too_few_lessons: bool = False  # once the mail that was to be judged is left out
     problems: list[str] = field(default_factory=list)
     failures: dict[str, SpamscoreError] = field(default_factory=dict)  # by account, as it was given
     pauses: dict[str, float] = field(default_factory=dict)  # seconds until a watch tries each again
+    watched: list[str] = field(default_factory=list)  # accounts whose watch has just (re)started
 
     def add_learning(self, report: Report) -> None:
         """A sweep may look at its accounts more than once."""

@@ -10,7 +10,6 @@ from spamscore.home import Home
 from spamscore.learn.training import Training
 from spamscore.lessons.store import Store
 from spamscore.mailboxes.roles import Role
-from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.scan.plan import Plan
 from spamscore.sweeping import judging, mending
 from spamscore.sweeping.choosing import Candidate, candidates
@@ -72,10 +71,9 @@ class Round:
         except NewerFormat:
             raise
         except NoModel:
-            self.report.add_problems(_about_too_few("there are no lessons yet"))
             return
-        if reason := next((each.reason for each in verdicts.values() if each.reason), ""):
-            self.report.add_problems(_about_too_few(reason))
+        if any(each.reason for each in verdicts.values()):
+            self.report.has_too_few_lessons = True
             verdicts = {key: each for key, each in verdicts.items() if not each.reason}
         roles = {"spam": Role.SPAM} | ({"unsure": Role.UNSURE} if self.options.files_unsure else {})
         file(mover, [each for each in chosen if each.lesson.identity in verdicts], verdicts, roles)
@@ -83,10 +81,3 @@ class Round:
 
 def _has_told(plan: Plan) -> bool:
     return any(plan.lessons[identity].is_told for identity in plan.changes)
-
-
-def _about_too_few(cause: str) -> str:
-    return (
-        f"mail was left unjudged ({cause}): it takes {FEWEST_LESSONS} spams that you have moved"
-        f" to Junk or read there, and {FEWEST_LESSONS} other messages that you have read and kept"
-    )

@@ -19,6 +19,8 @@ from spamscore.learn.training import Training
 from spamscore.lessons.open_store import open_store
 from spamscore.mailboxes.mailbox import Mailbox
 from spamscore.mailboxes.opening import Opener
+from spamscore.model.schema import Header
+from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.scan.scan import Progress
 from spamscore.sweeping.rehearsal import copy_of
 from spamscore.sweeping.report import SweepReport
@@ -102,6 +104,8 @@ class Sweeper:
                     report.failures |= dict.fromkeys(at_fault or opened, fault)
                 finally:
                     self._note_as_swept(accounts, report)
+        if report.learning and not options.undo:
+            report.add_problems(*_about_too_few(report.learning.header, report))
         return report
 
     def _open(self, accounts: Sequence[str], report: SweepReport) -> dict[str, Mailbox]:
@@ -132,7 +136,12 @@ class Sweeper:
             open_store(home, Config(home.config) if scratch else config, create=True) as store,
         ):
             training = Training(
-                home, config, mailboxes, progress=self.progress, purpose=f"{options}"
+                home,
+                config,
+                mailboxes,
+                progress=self.progress,
+                purpose=f"{options}",
+                asks_for_more=False,
             )
             return Round(
                 training=training,
@@ -157,3 +166,14 @@ class Sweeper:
         if report.moved and not (report.dry_run or report.is_undo):
             with suppress(OSError):  # then an undo needs the account's name
                 replace(self._last_swept, json.dumps(list(accounts)).encode(), durable=False)
+
+
+def _about_too_few(header: Header | None, report: SweepReport) -> list[str]:
+    spam, ham = (header["spam"], header["ham"]) if header else (0, 0)
+    if min(spam, ham) >= FEWEST_LESSONS and not report.has_too_few_lessons:
+        return []
+    return [
+        f"too few lessons to judge by ({spam:,} spam, {ham:,} ham): it takes {FEWEST_LESSONS} spams"
+        f" that you have moved to Junk or read there, and {FEWEST_LESSONS} other messages that you"
+        " have read and kept"
+    ]

@@ -22,6 +22,10 @@ def undo_last(mover: Mover) -> None:
         if (swept := lesson.swept) and swept.stage == Stage.MOVED and swept.inbox in inboxes
     }
     if not moves:
+        others = (each.swept for each in lessons.values() if each.swept)
+        if elsewhere := {each.inbox for each in others if each.stage == Stage.MOVED}:
+            names = " and ".join(sorted(elsewhere))
+            mover.report.add_problems(f"what can be undone was swept from {names}: give that")
         return
     mover.report.undone = last = mover.report.undone or max(swept.time for swept in moves.values())
     going: dict[str, dict[str, Sequence[Sighting]]] = defaultdict(dict)

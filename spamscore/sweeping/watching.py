@@ -72,6 +72,7 @@ def watch(
         lasting = (each for each in report.failures.values() if each.exit_code != TEMPORARY_FAILURE)
         if error := next(lasting, None):
             report.failures.clear()
+            report.watched.clear()
             yield report
             raise error
         sweeper.progress = None
@@ -100,6 +101,7 @@ def _sweep(sweeper: Sweeper, watched: Sequence[_Watched], *, is_urgent: bool) ->
         if each.account in report.failures:
             each.fail(report)
         else:
+            report.watched += [] if each.lookout else [each.account]
             each.due = time.monotonic() + _SECONDS_BETWEEN_SWEEPS
             each.lookout = sweeper.mailboxes[each.account].lookout()
     gc.collect()  # the command turns off the collections that would come by themselves

@@ -99,6 +99,14 @@ def test_mail_that_the_user_flags_after_a_cut_ends_in_the_inbox_once(imap, user,
     assert (account.where(new.spam), user.teaches(new.spam)) == (["INBOX"], "told ham")
 
 
+def test_an_undo_after_a_cut_counts_each_message_once(imap, user, new):
+    account = imap().fill()
+    account.put("INBOX", new.spam)
+    account.relay.steps.append(Step(rb"UID MOVE", hang_up, is_after=True))
+    spamscore.sweep(account.address, home=user.home)
+    assert [each.to for each in user.sweep(account, undo=True).moved] == ["INBOX"]
+
+
 def test_mail_that_is_moved_back_after_a_cut_is_a_rescue(imap, user, new):
     account = imap().fill()
     account.put("INBOX", new.spam)

@@ -186,3 +186,26 @@ def test_mbsync_carries_a_sweep_to_the_server_and_a_rescue_back(dovecot, user, t
 def test_what_is_no_maildir_is_refused(user, tmp_path):
     (tmp_path / "mbox").write_bytes(b"From a@b Sat Jan  2 10:00:00 2027\n" + HAM[0])
     assert b"needs a maildir" in user.run("sweep", tmp_path / "mbox", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("said", "instead"),
+    [
+        (b"R&-D", b"R&D"),
+        (b'(("" "."))', b'(("" "." "X-PARAM" ("FLAG")))'),
+        (b"OK Enabled", b"NO Enabled"),
+        (b"RFC822.SIZE 2", b"RFC822.SIZE NIL X 2"),
+    ],
+)
+def test_a_servers_oddities_stop_nothing(imap, user, new, said, instead):
+    account = imap().fill()
+    account.put("R&D", made_up("ham", 50), flags="S")
+    account.put("INBOX", new.spam)
+    changed = []
+    account.relay.to_client = lambda line: (
+        changed.append(said in line) or line.replace(said, instead)
+    )
+    account.relay.to_server = lambda line: line.replace(b"R&D", b"R&-D")
+    report = user.sweep(account)
+    assert any(changed)
+    assert (len(report.moved), report.learning.header["ham"]) == (1, 16)

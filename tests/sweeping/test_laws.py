@@ -252,6 +252,7 @@ def test_whatever_the_user_does_between_sweeps_they_only_move(anywhere, user, se
 
 def test_with_too_few_lessons_it_moves_nothing_and_says_what_it_needs(user, tmp_path, new):
     account = Maildir(tmp_path / "Maildir")
+    assert b"it takes 10 spams" in user.run("sweep", account.address).stderr
     account.put("INBOX", new.spam, UNSEEN_SPAM)
     for each in (0, 5):
         account.fill(each)

@@ -145,7 +145,7 @@ def test_a_token_logs_in_by_oauth(user, tmp_path_factory, tmp_path):
 
 
 def test_a_password_is_never_taken_from_the_command_line_or_the_settings(user):
-    for address in ("imaps://me:hunter2@localhost", "imaps://me:hun/ter2@localhost"):
+    for address in ("imaps://me:hunter2@localhost", "imaps://me:hun/ter2@x", "imaps:/me:hunter2@x"):
         assert "ter2" not in one_line(user.run("sweep", address, code=1))
     user.configure(table("me", address="imaps://me@localhost", password="hunter2"))
     line = one_line(user.run("sweep", "me", code=1))

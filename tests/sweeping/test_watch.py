@@ -19,7 +19,7 @@ def watching(command, log):
     with log.open("wb") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output)
     try:
-        eventually(lambda: "Moved" in log.read_text() or process.poll() is not None)
+        eventually(lambda: "Watching" in log.read_text() or process.poll() is not None)
         yield process
     finally:
         process.terminate()

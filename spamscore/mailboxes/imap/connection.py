@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import re
 import ssl
@@ -13,13 +14,18 @@ from imapclient import IMAPClient
 
 from spamscore.errors import AccountFault, Unreachable
 from spamscore.mailboxes.imap.login import Login, secret_of
+from spamscore.mailboxes.utf7 import from_utf7
 
 _SILENCE_SECONDS = 120  # a large provider may think for a minute before it answers
 _GOODBYE_SECONDS = 2
 _UIDS_IN_A_COMMAND = 700  # servers need not take a line of over 8,192 bytes (RFC 7162)
 _QUOTED_CHARACTERS = 200
-# A refusal with one of these says nothing about the password (RFC 5530).
-_PASSING_REFUSAL = re.compile(r"\[(?:UNAVAILABLE|INUSE|LIMIT|SERVERBUG)\]")
+# A refusal with one of these says nothing about the password: RFC 5530's codes, and Gmail's words.
+_PASSING_REFUSAL = re.compile(
+    r"\[(?:UNAVAILABLE|INUSE|LIMIT|SERVERBUG)]|Too many simultaneous|exceeded .*bandwidth limits"
+)
+
+logging.getLogger("imapclient").addHandler(logging.NullHandler())  # we name each fault ourselves
 
 
 class Selected(NamedTuple):
@@ -52,8 +58,13 @@ class Connection:
             return bool(client.has_capability(capability))
 
     def select(self, folder: str, *, to_change: bool = False) -> Selected:
-        with self.asking(f"open the folder {folder}") as client:
+        purpose = f"open the folder {from_utf7(folder)}"
+        if not folder.isascii():
+            raise AccountFault(str(self.account), f"cannot {purpose}: its name is not valid IMAP")
+        with self.asking(purpose) as client:
             found = client.select_folder(folder, readonly=not to_change)
+            if not found.keys() >= {b"UIDVALIDITY", b"EXISTS"}:
+                raise IMAPClient.Error("the server gives no UIDVALIDITY or no count for it")
             return Selected(
                 validity=found[b"UIDVALIDITY"],
                 count=found[b"EXISTS"],
@@ -84,7 +95,8 @@ class Connection:
                 client = self._connected()
             with self._reported("log in"):
                 self._authenticate(client)
-                if client.has_capability("CONDSTORE") and client.has_capability("ENABLE"):
+            with self._reported("ask for CONDSTORE"), suppress(IMAPClient.Error):  # only a saving
+                if client.has_capability("CONDSTORE"):
                     client.enable("CONDSTORE")
         except BaseException:
             self.drop()
@@ -102,6 +114,7 @@ class Connection:
             timeout=_SILENCE_SECONDS,
         )
         client.normalise_times = False
+        client.folder_encode = False  # a name goes back to the server as it came, valid or not
         if has_tls or (account.is_on_loopback and not client.has_capability("LOGINDISABLED")):
             return client
         if not client.has_capability("STARTTLS"):
@@ -139,7 +152,7 @@ class Connection:
                 f"its certificate is not trusted ({error.verify_message.rstrip('.')}): check the"
                 " host's name, or name your own authority with ca_file in config.toml",
             ) from None
-        except (OSError, IMAPClient.Error, ValueError, LookupError) as error:
+        except (OSError, IMAPClient.Error, ValueError, LookupError, TypeError) as error:
             raise self._fault(purpose, error) from None
 
     def _fault(self, purpose: str, error: Exception) -> AccountFault:
@@ -162,6 +175,8 @@ class Connection:
     def _cause(self, error: Exception) -> str:
         if isinstance(error, UnicodeError):  # whose text would quote the password
             return "a name or password has characters that this server cannot take"
+        if not isinstance(error, OSError | IMAPClient.Error):
+            return f"its answer cannot be understood ({type(error).__name__})"
         if isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
             return "this port does not speak TLS; imaps:// is usually on 993, and imap:// on 143"
         text = str(getattr(error, "strerror", None) or error).rpartition(" => ")[2]

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from spamscore.mailboxes.imap.address import with_inbox_in_capitals
 from spamscore.mailboxes.imap.connection import Connection
 from spamscore.mailboxes.roles import Role, configured_role, role_of
+from spamscore.mailboxes.utf7 import from_utf7
 
 # RFC 6154 and RFC 8457. The last two only repeat some of the mail of other folders.
 _SPECIAL_USES = {
@@ -34,15 +36,18 @@ class FolderList:
     def __init__(self, connection: Connection) -> None:
         with connection.asking("list its folders") as client:
             listed = client.list_folders()
-            spaces = client.namespace() if client.has_capability("NAMESPACE") else (None,) * 3
-        own, *others = ([prefix for prefix, _ in space or ()] for space in spaces)
+            spaces: Any = (None,)
+            # IMAPClient cannot read the extensions that RFC 2342 allows here.
+            with suppress(ValueError):
+                spaces = client.namespace() if client.has_capability("NAMESPACE") else spaces
+        own, *others = ([_text(prefix) for prefix, _ in space or ()] for space in spaces)
         self._prefix = own[0] if own else ""
         shared = tuple(prefix for space in others for prefix in space if prefix)
         self.folders = []
         self._separator = ""
         for attributes, separator, name in listed:
             marks = {each.lower() for each in attributes}
-            separator = (separator or b"").decode()
+            name, separator = _text(name), _text(separator or b"")
             if not marks & _HOLDS_NO_MAIL:
                 use = next((role for mark, role in _SPECIAL_USES.items() if mark in marks), None)
                 is_shared = f"{name}{separator}".startswith(shared)
@@ -83,4 +88,9 @@ class FolderList:
 
 
 def _levels(name: str, separator: str) -> tuple[str, ...]:
-    return with_inbox_in_capitals(name.split(separator) if separator else [name])
+    levels = name.split(separator) if separator else [name]
+    return with_inbox_in_capitals(list(map(from_utf7, levels)))
+
+
+def _text(value: bytes | str) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

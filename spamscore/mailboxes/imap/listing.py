@@ -12,6 +12,7 @@ from imapclient import IMAPClient
 from spamscore.files.replacing import replace
 from spamscore.home import Home
 from spamscore.mailboxes.imap.connection import Connection, Selected, in_commands
+from spamscore.mailboxes.utf7 import from_utf7
 
 # Flags are kept as a maildir spells them. Each has a search that few messages match.
 _LETTERS = {
@@ -66,7 +67,7 @@ class Listing:
         is_whole = before and len(before.messages) == selected.count
         if before and is_whole and selected.last_change and before.selected == selected:
             return before
-        with self._connection.asking(f"list the folder {folder}") as client:
+        with self._connection.asking(f"list the folder {from_utf7(folder)}") as client:
             now = Contents(selected, _messages(client, selected, before) if selected.count else [])
         self._has_changed |= now != before
         self._folders[folder] = now
@@ -99,7 +100,7 @@ def _listed(uid: int, found: dict[bytes, Any]) -> Listed:
     )
     return Listed(
         uid=uid,
-        size=found[b"RFC822.SIZE"],
+        size=found[b"RFC822.SIZE"] or 0,
         delivered=date.timestamp() if date else 0.0,
         letters="".join(sorted(letters)),
         server_id=str(found.get(_GMAIL_ID, "")),

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import NamedTuple
 
-from spamscore.errors import AccountFault
+from spamscore.errors import AccountFault, Unreachable
 from spamscore.mailboxes.imap.address import Account
 
 PASSWORD_VARIABLE = "SPAMSCORE_PASSWORD"
@@ -62,7 +62,9 @@ def _output_of_command(login: Login) -> str:
         problem = (
             f"failed with exit code {done.returncode}" if done.returncode else "printed nothing"
         )
-    raise AccountFault(str(login.account), f"its {setting} {problem}: try it in a shell")
+    # A token has to be fetched, which fails for as long as the network is down.
+    fault = Unreachable if login.token_command else AccountFault
+    raise fault(str(login.account), f"its {setting} {problem}: try it in a shell")
 
 
 def _in_netrc(account: Account) -> str:

@@ -9,13 +9,14 @@ from imapclient import IMAPClient
 from spamscore.mailboxes.imap.connection import Connection, in_commands
 from spamscore.mailboxes.imap.entry import ImapEntry, by_location
 from spamscore.mailboxes.imap.listing import look_up
+from spamscore.mailboxes.utf7 import from_utf7
 
 
 def move(connection: Connection, entries: Iterable[ImapEntry], target: str) -> list[ImapEntry]:
     """Those that were still as listed, and so have moved."""
     moved: list[ImapEntry] = []
     for by_uid in _in_opened_folders(connection, entries):
-        with connection.asking(f"move mail to {target}") as client:
+        with connection.asking(f"move mail to {from_utf7(target)}") as client:
             for uids in in_commands(sorted(by_uid)):
                 now = look_up(client, uids)
                 unchanged = [each.uid for each in now if each.letters == by_uid[each.uid].letters]
