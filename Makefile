@@ -5,7 +5,7 @@ READY := $(VENV)/ready
 CORPORA ?= corpora/public
 
 .PHONY: demo test lint corpus bench bench-accuracy bench-speed bench-server bench-scale
-.PHONY: bench-ageing bench-unlabelled bench-habits bench-sweep
+.PHONY: bench-ageing bench-unlabelled bench-habits bench-sweep bench-site
 .PHONY: floor fuzz picture
 
 demo: $(READY)
@@ -51,7 +51,7 @@ bench-accuracy: $(INSTALLED)
 bench-speed: $(INSTALLED)
 	$(BIN)/python -m bench.speed $(MEASURE)
 
-bench-server bench-scale bench-ageing bench-unlabelled bench-habits: bench-%: $(INSTALLED)
+bench-server bench-scale bench-ageing bench-unlabelled bench-habits bench-site: bench-%: $(INSTALLED)
 	$(BIN)/python -m bench.$* $(MEASURE)
 
 bench-sweep: $(INSTALLED)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Iterable[StrPath]
 
 SOCKET_NAME = "spamd.sock"  # where the server listens by default, in the home
+_USER_NAME = r"\w[\w.@+=-]*"
+_NAME_BYTES = 255  # the longest name of a folder
 
 
 def each_path(paths: Paths) -> list[StrPath]:
@@ -30,6 +33,10 @@ class Home:
         self.config = self.file("config.toml")
         self.lessons = self.file("lessons.db")
         self.index = self.file("cache/index.db")
+        self.socket = self.file(SOCKET_NAME)
+        # Only a site's home has these.
+        self.users = self.file("users")
+        self.moves = self.file("moves")
 
     def file(self, name: str) -> str:
         return os.path.join(self.path, name)
@@ -49,6 +56,14 @@ class Home:
         for folder in (self.path, self.file("cache"), self.file("locks")):
             make_private_folder(folder)
             hand_to_owner(folder)
+
+
+def home_of_user(name: str, users: str) -> Home | None:
+    """None if the name, which may come from mail, could lead out of the folder `users`."""
+    if not re.fullmatch(_USER_NAME, name) or len(name.encode()) > _NAME_BYTES:
+        return None
+    path = os.path.join(users, name)
+    return None if os.path.islink(path) else Home(path)
 
 
 HomeLike = StrPath | Home | None

@@ -18,6 +18,7 @@ from spamscore.errors import TEMPORARY_FAILURE, SpamscoreError
 COMMANDS = {
     "train": "Learn from a maildir, or from mail that you label.",
     "sweep": "Learn from an IMAP account or a maildir, and move its spam to Junk.",
+    "train-site": "Learn from every account of a Dovecot site.",
     "classify": "Stamp the message on standard input, or list verdicts.",
     "explain": "Show the balance of evidence for a message, or a word's weight.",
     "forget": "Take lessons back.",
@@ -38,7 +39,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"spamscore.cli.{cmd_name}").command
+        module = cmd_name.replace("-", "_")
+        command: click.Command = import_module(f"spamscore.cli.{module}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 FOLDER_ROLES = ("spam", "ham", "unsure", "ignore", "sent")
 _STORE_SCHEMES = ("redis://", "rediss://", "unix://")
-_TOP_SETTINGS = ("store", "mail_servers")
+_TOP_SETTINGS = ("store", "mail_servers", "teachers")
 _SENSOR_HEADING = r"\s*\[\[?\s*sensors\b"
 _MOST_THRESHOLD = 1e100  # only keeps out infinity, and whole numbers too large for a float
 _QUOTED_CHARACTERS = 80  # of the parser's complaint, which may hold a long key
@@ -29,6 +29,7 @@ class Config:
         self.thresholds: dict[str, float] = {}
         self.folders: dict[str, str] = {}
         self._folder_keys: dict[str, tuple[str, ...]] = {}  # as they are written in the file
+        self.teachers: list[str] = []
         self.store = ""
         self.mail_servers: list[str] = []
         self._written_sensors: object = None
@@ -144,6 +145,7 @@ class Config:
         readers: dict[str, Callable[[Any], None]] = {
             "thresholds": self._read_thresholds,
             "folders": self._read_folders,
+            "teachers": self._read_teachers,
             "store": self._read_store,
             "mail_servers": self._read_mail_servers,
             "sensors": self._read_sensors,
@@ -204,6 +206,12 @@ class Config:
                 roles = ", ".join(FOLDER_ROLES)
                 problem = f'folder {name!r} has the role {role!r}; write Name = "ROLE" with {roles}'
                 self._block(problem, "folders", *parents, name)
+
+    def _read_teachers(self, users: object) -> None:
+        if isinstance(users, list) and all(isinstance(user, str) for user in users):
+            self.teachers = users
+        else:
+            self._block('teachers must be a list of users, as in ["sam@example.net"]', "teachers")
 
     def _read_store(self, address: object) -> None:
         if isinstance(address, str) and address.startswith(_STORE_SCHEMES):

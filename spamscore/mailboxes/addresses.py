@@ -13,7 +13,7 @@ MAILDIR_FLAGS = re.compile(r"[:!;]2,([A-Za-z]*)$")
 
 def is_remote(address: str) -> bool:
     """Also with a slash missing, so that a password in it is not quoted as a path."""
-    return address[:7].lower().startswith(("imap:/", "imaps:/"))
+    return address[:9].lower().startswith(("imap:/", "imaps:/", "dovecot:/"))
 
 
 def is_whole_account(address: str) -> bool:

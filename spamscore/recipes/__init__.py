@@ -11,7 +11,7 @@ from spamscore.errors import SpamscoreError
 from spamscore.home import Home, HomeLike, StrPath
 from spamscore.recipes import personal, site
 from spamscore.recipes.quoting import check_path
-from spamscore.recipes.wiring import Wiring
+from spamscore.recipes.wiring import DOVECOT_VERSIONS, Wiring
 
 _RECIPES = personal.RECIPES | site.RECIPES
 PROGRAMS = tuple(_RECIPES)
@@ -24,18 +24,23 @@ def recipe(
     maildir: StrPath = "~/Maildir",
     command: StrPath | None = None,
     unsure: bool = True,
+    dovecot: str | None = None,
 ) -> str:
     """The text to give `program`, with every path absolute.
 
-    Without `unsure`, a filing recipe leaves unsure mail in the inbox.
+    Without `unsure`, a filing recipe leaves unsure mail in the inbox. `dovecot` is the version
+    whose syntax to print, if not the installed one.
     """
     if program not in PROGRAMS:
         raise SpamscoreError(f"no recipe for {program!r}: choose from {', '.join(PROGRAMS)}")
+    if dovecot not in (None, *DOVECOT_VERSIONS):
+        raise SpamscoreError(f"no syntax for Dovecot {dovecot}: choose 2.3 or 2.4")
     wiring = Wiring(
         command=_absolute(command or _installed_command()),
         home=_absolute(Home(home).path),
         maildir=_absolute(maildir),
         files_unsure=unsure,
+        dovecot_asked_for=dovecot,
     )
     return _RECIPES[program](wiring)
 

@@ -9,12 +9,30 @@ from spamscore.recipes.quoting import for_cron, for_maildrop, for_mutt
 from spamscore.recipes.wiring import Wiring
 
 # Mail that passed without a score has "reason=" here, and stays in the inbox.
-_SCORED_UNSURE = "unsure; bits="
+SCORED_UNSURE = "unsure; bits="
 # Clients show only the folders that the IMAP server lists as subscribed.
 _SUBSCRIBE = (
     "{ grep -qsx Unsure subscriptions || echo Unsure >>subscriptions;"
     " test ! -f courierimapsubscribed || echo INBOX.Unsure >>courierimapsubscribed; }"
 )
+_SIEVE_SETTINGS = {
+    "2.3": """\
+#   plugin {
+#     sieve_plugins = sieve_extprograms
+#     sieve_extensions = +vnd.dovecot.filter
+#     sieve_filter_bin_dir = /usr/local/lib/sieve-filters
+#   }
+""",
+    "2.4": """\
+#   sieve_plugins {
+#     sieve_extprograms = yes
+#   }
+#   sieve_extensions {
+#     vnd.dovecot.filter = yes
+#   }
+#   sieve_filter_bin_dir = /usr/local/lib/sieve-filters
+""",
+}
 
 
 def _make_unsure(wiring: Wiring) -> str:
@@ -27,7 +45,7 @@ def procmail(wiring: Wiring) -> str:
     unsure = f"""
 # The first unsure message makes the folder, and subscribes Dovecot or Courier to it.
 :0
-* ^X-Spamscore-Verdict: {_SCORED_UNSURE}
+* ^X-Spamscore-Verdict: {SCORED_UNSURE}
 {{
   SHELL=/bin/sh
   :0Wic
@@ -52,7 +70,7 @@ def procmail(wiring: Wiring) -> str:
 def maildrop(wiring: Wiring) -> str:
     unsure = f"""
 # The first unsure message makes the folder, and subscribes Dovecot or Courier to it.
-if (/^X-Spamscore-Verdict: {_SCORED_UNSURE}/)
+if (/^X-Spamscore-Verdict: {SCORED_UNSURE}/)
 {{
     exception {{
         SHELL=/bin/sh
@@ -79,7 +97,7 @@ if (/^X-Spamscore-Verdict: spam/)
 
 def sieve(wiring: Wiring) -> str:
     unsure = f"""\
-    if header :matches "X-Spamscore-Verdict" "{_SCORED_UNSURE}*" {{
+    if header :matches "X-Spamscore-Verdict" "{SCORED_UNSURE}*" {{
         fileinto :create "Unsure";
         stop;
     }}
@@ -91,15 +109,11 @@ def sieve(wiring: Wiring) -> str:
 #   #!/bin/sh
 #   exec {wiring.shell_command("classify")}
 #
-# Add this to the settings of Dovecot 2.3, and reload it. The first line makes
+# Add this to the settings of Dovecot {wiring.dovecot}, and reload it. The first line makes
 # clients show the folders that the rules create.
 #
 #   lda_mailbox_autosubscribe = yes
-#   plugin {{
-#     sieve_plugins = sieve_extprograms
-#     sieve_extensions = +vnd.dovecot.filter
-#     sieve_filter_bin_dir = /usr/local/lib/sieve-filters
-#   }}
+{_SIEVE_SETTINGS[wiring.dovecot]}\
 #
 # The rest is for ~/.dovecot.sieve, above your own rules.
 require ["vnd.dovecot.filter", "fileinto", "mailbox"];

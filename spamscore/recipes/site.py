@@ -2,48 +2,35 @@
 
 from __future__ import annotations
 
-import os
-import pwd
-import shlex
 from collections.abc import Callable
 
-from spamscore.home import SOCKET_NAME
 from spamscore.mail.limits import MESSAGE_BYTES
+from spamscore.recipes.dovecot import dovecot
+from spamscore.recipes.imapsieve import imapsieve
+from spamscore.recipes.postfix import postfix
+from spamscore.recipes.units import unit
+from spamscore.recipes.vmail import vmail
 from spamscore.recipes.wiring import Wiring
 
 _SHARED_SOCKET = "/run/spamscore/spamd.sock"
-# Above its -s, spamc passes mail on unscored and exits 0, so recipes send it nothing so large.
-_SPAMC_BYTES = MESSAGE_BYTES
-
-
-def _spamc(home: str) -> str:
-    limits = f"-s {2 * _SPAMC_BYTES} -t 60 --connect-retries=1 --retry-sleep=0"
-    return f"spamc -x {limits} -U {shlex.quote(os.path.join(home, SOCKET_NAME))}"
-
-
-def _account(home: str) -> str:
-    """Who owns the home, unless that is root or nobody yet."""
-    try:
-        owner = pwd.getpwuid(os.stat(home).st_uid)
-    except (OSError, KeyError):
-        return "spamscore"
-    return owner.pw_name if owner.pw_uid else "spamscore"
 
 
 def spamc(wiring: Wiring) -> str:
     classify = wiring.shell_command("classify")
+    # The first rule keeps from spamc all that is large enough to pass it unscored.
+    ask_server = wiring.spamc_command(most_bytes=2 * MESSAGE_BYTES, seconds=60)
     return f"""\
 # For ~/.procmailrc, while this runs ('spamscore recipe systemd' keeps it running):
 #   {wiring.shell_command("serve")}
 # A message too large for the server, or any while it is down, is stamped without it.
 :0fw
-* > {_SPAMC_BYTES}
+* > {MESSAGE_BYTES}
 | {classify}
 
 :0E
 {{
   :0fw
-  | {_spamc(wiring.home)}
+  | {ask_server}
 
   :0efw
   | {classify}
@@ -79,71 +66,29 @@ spamd_address = {_SHARED_SOCKET}
 """
 
 
-def postfix(wiring: Wiring) -> str:
-    return f"""\
-#!/bin/sh
-# Save this as /usr/local/bin/spamscore-filter, mode 755, and keep the server running
-# ('spamscore recipe systemd'). In /etc/postfix/master.cf, give the smtp service the
-# filter and add the second service, whose user must own the home; then 'postfix reload':
-#
-# smtp       inet  n  -  y  -   -  smtpd
-#   -o content_filter=spamscore:
-# spamscore  unix  -  n  n  -  10  pipe
-#   flags=Rq user={_account(wiring.home)} null_sender=
-#   argv=/usr/local/bin/spamscore-filter -f ${{sender}} -- ${{recipient}}
-
-# Postfix bounces mail on most of spamc's exit codes. Here every fault is 75, which defers it.
-PATH=/usr/sbin:/usr/bin:/bin
-work=$(mktemp -d) || exit 75
-trap 'rm -rf "$work"' EXIT
-cat >"$work/in" || exit 75
-
-# A message too large for the server, or any while it is down, is stamped without it.
-[ "$(wc -c <"$work/in")" -le {_SPAMC_BYTES} ] &&
-    {_spamc(wiring.home)} <"$work/in" >"$work/out" ||
-    {wiring.shell_command("classify")} <"$work/in" >"$work/out" ||
-    exit 75
-sendmail -G -i "$@" <"$work/out" || exit 75
-"""
-
-
 def systemd(wiring: Wiring) -> str:
-    return f"""\
-# Save this as /etc/systemd/system/spamscore.service, then: systemctl enable --now spamscore
-[Unit]
-Description=spamscore, answering the spamd protocol
-After=network.target
-
-[Service]
-# This account must own the home.
-User={_account(wiring.home)}
-ExecStart={_unit_word(wiring.command)} serve --home {_unit_word(wiring.home).replace("$", "$$")}
+    settings = f"""\
 # For Exim, add this to ExecStart, and enable the next line:
 #   --socket {_SHARED_SOCKET} --socket-group Debian-exim
 #SupplementaryGroups=Debian-exim
 RuntimeDirectory=spamscore
-Restart=on-failure
 # Only the main process gets SIGTERM, so that lessons under way can finish.
 KillMode=mixed
-NoNewPrivileges=yes
+# Add the folder of --users to ReadWritePaths, unless it is in the home.
 ProtectSystem=strict
-# Add the folder of --users, if there is one.
-ReadWritePaths={_unit_word(wiring.home)}
-PrivateDevices=yes
-
-[Install]
-WantedBy=multi-user.target
 """
-
-
-def _unit_word(path: str) -> str:
-    escapes = {'"': '\\"', "%": "%%"}
-    return f'"{path.translate(str.maketrans(escapes))}"'
+    service = unit(
+        wiring,
+        "serve",
+        description="spamscore, answering the spamd protocol",
+        account=wiring.account(default="spamscore"),
+        settings=settings,
+    )
+    return f"""\
+# Save this as /etc/systemd/system/spamscore.service, then: systemctl enable --now spamscore
+{service}"""
 
 
 RECIPES: dict[str, Callable[[Wiring], str]] = {
-    "spamc": spamc,
-    "exim": exim,
-    "postfix": postfix,
-    "systemd": systemd,
+    each.__name__: each for each in (vmail, postfix, dovecot, imapsieve, spamc, exim, systemd)
 }

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 from functools import lru_cache
 
 from spamscore.errors import NoModel
-from spamscore.home import Home
+from spamscore.home import Home, home_of_user
 from spamscore.model.index import fingerprint, open_index
 from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.score.classifier import Classifier
 from spamscore.server.refusal import Refusal
 
-_USER_NAME = re.compile(r"\w[\w.@+=-]*")
-_NAME_BYTES = 255  # the longest name of a folder
 _OPEN_USERS = 64  # each holds its index open, and a process may have as few as 1,024 files
 
 
@@ -59,10 +56,7 @@ class Homes:
         raise Refusal("this user name cannot have a home", os.EX_NOUSER)
 
     def _own_home(self, user: str) -> Home | None:
-        if not self._users or not _USER_NAME.fullmatch(user) or len(user.encode()) > _NAME_BYTES:
-            return None
-        path = os.path.join(self._users, user)
-        return None if os.path.islink(path) else Home(path)
+        return home_of_user(user, self._users) if self._users else None
 
 
 @lru_cache(_OPEN_USERS)

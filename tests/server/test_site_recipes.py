@@ -30,42 +30,18 @@ def through_procmail(site, message, folder):
     return (folder / "delivered").read_bytes()
 
 
-def postfix_filter(site, message, folder, sendmail):
-    script = site.text("recipe", "postfix")
-    assert "\nsendmail -G -i" in script
-    # A function takes the place of Postfix's sendmail, so that nothing is sent.
-    command = [
-        "sh",
-        "-c",
-        f"sendmail() {{ {sendmail}; }}\n{script}",
-        "filter",
-        "-f",
-        "",
-        "--",
-        "a b",
-    ]
-    return subprocess.run(command, input=message, cwd=folder, timeout=300).returncode
-
-
-def through_postfix_filter(site, message, folder):
-    assert postfix_filter(site, message, folder, 'printf "%s," "$@" >given; cat >delivered') == 0
-    assert (folder / "given").read_text() == "-G,-i,-f,,--,a b,"
-    return (folder / "delivered").read_bytes()
-
-
-@pytest.mark.parametrize("deliver", [through_procmail, through_postfix_filter])
-def test_mail_is_stamped_whatever_its_size_and_with_the_server_down(site, deliver, tmp_path):
+def test_mail_is_stamped_whatever_its_size_and_with_the_server_down(site, tmp_path):
     program("spamc")
     message = OVER_SPAMCS_DEFAULT
     expected = site.run("classify", stdin=message).stdout
     socket = ("--socket", str(site.home / "spamd.sock"))
     with serving(site, *socket) as server:
-        assert deliver(site, message, tmp_path) == expected
+        assert through_procmail(site, message, tmp_path) == expected
         assert f"bytes={len(message)}" in server.log
     with serving(site, *socket, "--max-size", 1000) as server:
-        assert deliver(site, message, tmp_path) == expected
+        assert through_procmail(site, message, tmp_path) == expected
         assert "error 76" in server.log
-    assert deliver(site, message, tmp_path) == expected
+    assert through_procmail(site, message, tmp_path) == expected
 
 
 def test_the_spamc_recipe_stamps_mail_too_large_for_any_server(site, tmp_path):
@@ -74,10 +50,6 @@ def test_the_spamc_recipe_stamps_mail_too_large_for_any_server(site, tmp_path):
     os.unlink(tmp_path / "delivered")
     is_stamped_and_whole = delivered.startswith(b"X-Spamscore-") and delivered.endswith(message)
     assert is_stamped_and_whole
-
-
-def test_the_postfix_filter_defers_on_any_fault(site, tmp_path):
-    assert postfix_filter(site, UNSEEN_SPAM, tmp_path, "return 1") == 75
 
 
 def test_the_default_socket_is_the_one_in_the_recipes(site):

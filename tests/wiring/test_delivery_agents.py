@@ -109,6 +109,14 @@ def test_the_readmes_recipe_files_mail_through_procmail(wiring):
     assert_filed(wiring.delivered(".Junk"), wiring.delivered())
 
 
+USUAL_DOVECOT = {
+    "2.3": "mail_location = maildir:~/Maildir\nplugin {\n  sieve = ~/.dovecot.sieve\n}\n",
+    "2.4": "dovecot_config_version = 2.4.0\ndovecot_storage_version = 2.4.0\n"
+    "mail_driver = maildir\nmail_path = ~/Maildir\n"
+    "sieve_script personal {\n  path = ~/.dovecot.sieve\n}\n",
+}
+
+
 class Sieve:
     """Dovecot set up as the recipe's comments say, in a folder of its own."""
 
@@ -122,9 +130,9 @@ class Sieve:
         wrapper, settings = (
             re.sub(r"(?m)^#   ", "", block) for block in re.findall(r"(?m)(?:^#   .*\n)+", text)
         )
-        usual = (
-            f"mail_location = maildir:~/Maildir\nssl = no\nbase_dir = {self.top}/run\n"
-            "log_path = /dev/stderr\nplugin {\n  sieve = ~/.dovecot.sieve\n}\n"
+        self.version = re.search(r"settings of Dovecot (2\.\d)", text)[1]
+        usual = USUAL_DOVECOT[self.version] + (
+            f"ssl = no\nbase_dir = {self.top}/run\nlog_path = /dev/stderr\n"
             "protocol lda {\n  mail_plugins = sieve\n}\n"
         )
         files = {"spamscore": wrapper, "dovecot.conf": usual + settings, ".dovecot.sieve": text}
@@ -138,7 +146,8 @@ class Sieve:
             self._run(program("/usr/lib/dovecot/dovecot-lda"), stdin=message)
 
     def subscribed(self):
-        return self._run(program("doveadm"), "mailbox", "list", "-s").decode().split()
+        as_oneself = ["--no-userdb-lookup"] if self.version == "2.4" else []
+        return self._run(program("doveadm"), "mailbox", "list", "-s", *as_oneself).decode().split()
 
     def _run(self, name, *arguments, **options):
         as_user = {"user": self.user.pw_uid, "group": self.user.pw_gid} if os.getuid() == 0 else {}

@@ -12,9 +12,12 @@ from spamscore.errors import SpamscoreError
 
 _PORTS = {"imap": 143, "imaps": 993}
 _HIGHEST_PORT = 65535
+DOVECOT = "dovecot"  # the scheme of an account in this machine's Dovecot, which has no host
+_BELOW_ACCOUNT = r"(?:/(?P<folder>.*?)(?:#(?P<uid>[0-9]{1,10}))?)?"
+_DOVECOT_ADDRESS = re.compile(rf"{DOVECOT}://(?P<user>\w[^/*?]*){_BELOW_ACCOUNT}", re.IGNORECASE)
 _ADDRESS = re.compile(
     r"(?P<scheme>imaps?)://(?P<user>[^/]+)@(?P<host>[\w.-]+|\[[0-9a-f:.]+\])(?::(?P<port>\d{1,5}))?"
-    r"(?:/(?P<folder>.*?)(?:#(?P<uid>[0-9]{1,10}))?)?",
+    + _BELOW_ACCOUNT,
     re.IGNORECASE,
 )
 
@@ -26,6 +29,8 @@ class Account(NamedTuple):
     port: int
 
     def __str__(self) -> str:
+        if self.scheme == DOVECOT:
+            return f"{DOVECOT}://{self.user}"
         host = f"[{self.host}]" if ":" in self.host else self.host
         port = "" if self.port == _PORTS[self.scheme] else f":{self.port}"
         return f"{self.scheme}://{_escaped(self.user, '%/:')}@{host}{port}"
@@ -55,6 +60,8 @@ def folder_address(account: Account, levels: Sequence[str]) -> str:
 
 def parse_address(text: str) -> Address:
     """Its errors never quote the text, which may hold a password."""
+    if found := _DOVECOT_ADDRESS.fullmatch(text):
+        return _address_in(Account(DOVECOT, found["user"], host="localhost", port=0), found)
     found = _ADDRESS.fullmatch(text)
     if found and ":" in found["user"]:
         raise SpamscoreError(
@@ -70,6 +77,10 @@ def parse_address(text: str) -> Address:
         host=found["host"].strip("[]").lower(),
         port=port,
     )
+    return _address_in(account, found)
+
+
+def _address_in(account: Account, found: re.Match[str]) -> Address:
     levels = [unquote(level) for level in (found["folder"] or "").split("/") if level]
     uid = int(found["uid"]) if found["uid"] else None
     return Address(account, with_inbox_in_capitals(levels), uid)

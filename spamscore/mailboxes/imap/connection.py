@@ -13,6 +13,8 @@ from typing import NamedTuple
 from imapclient import IMAPClient
 
 from spamscore.errors import AccountFault, Unreachable
+from spamscore.mailboxes.imap.address import DOVECOT
+from spamscore.mailboxes.imap.doveadm import dovecot_client
 from spamscore.mailboxes.imap.login import Login, secret_of
 from spamscore.mailboxes.utf7 import from_utf7
 
@@ -76,7 +78,8 @@ class Connection:
         """Never with CLOSE, which would expunge what other clients have flagged as deleted."""
         if client := self._client:
             with suppress(OSError, IMAPClient.Error):
-                client.socket().settimeout(_GOODBYE_SECONDS)
+                if socket := client.socket():
+                    socket.settimeout(_GOODBYE_SECONDS)
                 client.logout()
         self.drop()
 
@@ -87,6 +90,11 @@ class Connection:
                 client.shutdown()
 
     def _logged_in(self) -> IMAPClient:
+        if self.account.scheme == DOVECOT:
+            with self._reported("open the account"):
+                client = _set_up(dovecot_client(self.account.user))
+                client.enable("CONDSTORE")
+            return client
         # First, so that no server waits while a person types. A token does not last.
         if self._login.command or not self._secret:
             self._secret = secret_of(self._login)
@@ -113,8 +121,7 @@ class Connection:
             ssl_context=self._verifying() if has_tls else None,
             timeout=_SILENCE_SECONDS,
         )
-        client.normalise_times = False
-        client.folder_encode = False  # a name goes back to the server as it came, valid or not
+        _set_up(client)
         if has_tls or (account.is_on_loopback and not client.has_capability("LOGINDISABLED")):
             return client
         if not client.has_capability("STARTTLS"):
@@ -185,8 +192,15 @@ class Connection:
         text = re.sub(r"^b(['\"])(.*)\1$", r"\2", text.removeprefix("socket error: "))
         text = re.sub(r"^\w+ failed: | \([\d.+ ]+ secs\)", "", text)
         # Only as a word: blanking it inside the server's own words would spell it out.
-        text = re.sub(rf"(?<!\w){re.escape(self._secret)}(?!\w)", "...", text)
+        if self._secret:
+            text = re.sub(rf"(?<!\w){re.escape(self._secret)}(?!\w)", "...", text)
         return text[:_QUOTED_CHARACTERS].rstrip(".")
+
+
+def _set_up(client: IMAPClient) -> IMAPClient:
+    client.normalise_times = False
+    client.folder_encode = False  # a name goes back to the server as it came, valid or not
+    return client
 
 
 def in_commands(uids: Sequence[int]) -> Iterator[Sequence[int]]:
