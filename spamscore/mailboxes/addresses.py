@@ -21,7 +21,8 @@ def is_whole_account(address: str) -> bool:
 
 
 def remote_user(address: str) -> str:
-    return address.partition("://")[2].partition("/")[0].rpartition("@")[0]
+    account = address.partition("://")[2].partition("/")[0]
+    return account if address.startswith("dovecot:") else account.rpartition("@")[0]
 
 
 def located(address: str, number: int) -> str:
