@@ -9,7 +9,7 @@ import numpy as np
 
 from spamscore.model.format import FORMAT, Model
 from spamscore.model.schema import Extras, Header
-from spamscore.stats.presence import Bools, Floats, Ints, Presence
+from spamscore.stats.presence import Bools, Bytes, Floats, Presence
 from spamscore.words import TOKENIZER
 
 # For the methods that set none of their own: junk only what is about 99% sure.
@@ -60,7 +60,7 @@ class Fitted:
     weights: Floats
     spam_threshold: float = _USUAL_SPAM_THRESHOLD
     sizes: Floats | None = None
-    budgets: Ints | None = None
+    budgets: Bytes | None = None
     chances_wrong: Floats | None = None  # by lesson, from a method that doubts labels
     extras: Extras = field(default_factory=Extras)
 

@@ -10,7 +10,7 @@ import numpy as np
 from spamscore.fit.examples import Examples
 from spamscore.fit.fitted import Smoothing
 from spamscore.model.format import Budget
-from spamscore.stats.presence import Bools, Floats, Ints, Presence
+from spamscore.stats.presence import Bools, Bytes, Floats, Presence
 from spamscore.words.origins import BODY, HIDDEN, OF_ADDED_TEXT, emphasis_of, origin_of
 
 # These were chosen together, for the lowest ROC error in bench/accuracy.py.
@@ -44,10 +44,10 @@ class Origins:
             is_header=np.isin(list(distinct), [BODY, *OF_ADDED_TEXT], invert=True)[numbers],
         )
 
-    def budgets(self, inputs: Floats) -> Ints:
+    def budgets(self, inputs: Floats) -> Bytes:
         for_spam = np.where(self.is_body, Budget.BODY_FOR_SPAM, Budget.OTHER_FOR_SPAM)
         for_ham = np.where(self.is_body, Budget.BODY_FOR_HAM, Budget.OTHER_FOR_HAM)
-        return np.where(inputs > 0, for_spam, for_ham)
+        return np.where(inputs > 0, for_spam, for_ham).astype(np.int8)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from spamscore.model.format import BUDGETS
 from spamscore.model.scaling import Sums, padding_limit, scale_of
 from spamscore.model.schema import Padding, Scaling
 from spamscore.stats.curve import Curve
-from spamscore.stats.presence import Bools, Floats, Ints, Presence, evenly_spread
+from spamscore.stats.presence import Bools, Bytes, Floats, Presence, evenly_spread
 from spamscore.words.origins import OF_ADDED_TEXT
 
 # A power over a half keeps a long message from being surer than a short one. The floor keeps a
@@ -38,6 +38,19 @@ class _MessageSums(NamedTuple):
     whole: Sums
     headers: Sums
 
+    @classmethod
+    def of(cls, sums: Floats) -> _MessageSums:
+        """From what `_sums_of` gives."""
+        weights, sizes = sums.T
+        text, header = slice(BUDGETS), slice(BUDGETS, _GROUPS)
+        return cls(
+            whole=Sums(
+                weights=list(weights[text] + weights[header]),
+                sizes=list(sizes[text] + sizes[header]),
+            ),
+            headers=Sums(weights=list(weights[header]), sizes=list(sizes[header])),
+        )
+
 
 @dataclass(frozen=True)
 class Margins:
@@ -49,7 +62,7 @@ class Margins:
     examples: Examples
     counts: WordCounts
     inputs: Floats  # by word
-    budgets: Ints  # by word
+    budgets: Bytes  # by word
     scaled_inputs: Floats  # for each word of each example
     fit: TrustFit
 
@@ -60,9 +73,10 @@ class Margins:
     def of(self, messages: Presence) -> Floats:
         ids = messages.ids
         groups = _groups_of(self.budgets, self.counts.origins.is_header)
-        return self._margins(
-            _sums_of(messages, inputs=self.inputs[ids], trust=self.trust[ids], groups=groups[ids])
+        sums = _sums_of(
+            messages, inputs=self.inputs[ids], trust=self.trust[ids], groups=groups[ids]
         )
+        return self._margins(_MessageSums.of(sums))
 
     def left_out(self) -> Floats:
         """Nearly the margin that each example would get from a fit without it."""
@@ -90,22 +104,22 @@ class Margins:
     def _left_out_sums(self) -> _MessageSums:
         """Each one's part is taken out of its words' counts and trust: far cheaper than folds."""
         examples, counts = self.examples, self.counts
-        messages = examples.messages
-        trust = self.fit.unclipped[messages.ids]
-        trust -= np.repeat(self.fit.pulls, messages.lengths) * self.scaled_inputs
         # Each message looks its words up in one of three tables, which are laid end to end.
         tables = np.array([counts.inputs(less_ham=1), counts.inputs(less_spam=1), self.inputs])
         less_ham, less_spam, unchanged = range(len(tables))
         table = np.where(examples.is_spam, less_spam, less_ham)
         table[np.rint(examples.weights) == 0] = unchanged
-        places = messages.ids + np.repeat(table * len(messages.words), messages.lengths)
         groups = _groups_of(counts.origins.budgets(tables), counts.origins.is_header)
-        return _sums_of(
-            messages,
-            inputs=tables.ravel()[places],
-            trust=np.maximum(trust, 0, out=trust),
-            groups=groups.ravel()[places],
-        )
+        sums = []
+        for piece, rows, entries in examples.messages.pieces():
+            trust = self.fit.unclipped[piece.ids]
+            trust -= np.repeat(self.fit.pulls[rows], piece.lengths) * self.scaled_inputs[entries]
+            np.maximum(trust, 0, out=trust)
+            places = piece.ids + np.repeat(table[rows] * len(piece.words), piece.lengths)
+            sums.append(
+                _sums_of(piece, inputs=tables.take(places), trust=trust, groups=groups.take(places))
+            )
+        return _MessageSums.of(np.concatenate(sums))
 
     @property
     def typical_scale(self) -> float:
@@ -139,7 +153,9 @@ def fit_margins(examples: Examples, origins: Origins) -> Margins:
     counts = WordCounts.of(examples, origins)
     inputs = counts.inputs()
     budgets = origins.budgets(inputs)
-    scaled_inputs = _scaled(examples.messages, inputs, budgets)
+    scaled_inputs = np.empty(len(examples.messages.ids))
+    for piece, _, entries in examples.messages.pieces():
+        scaled_inputs[entries] = _scaled(piece, inputs, budgets)
     return Margins(
         examples=examples,
         counts=counts,
@@ -150,33 +166,26 @@ def fit_margins(examples: Examples, origins: Origins) -> Margins:
     )
 
 
-def _groups_of(budgets: Ints, is_header: Bools) -> Ints:
-    return budgets + BUDGETS * is_header
+def _groups_of(budgets: Bytes, is_header: Bools) -> Bytes:
+    return (budgets + BUDGETS * is_header).astype(np.int8)
 
 
-def _sums_of(messages: Presence, *, inputs: Floats, trust: Floats, groups: Ints) -> _MessageSums:
-    """The arrays have a value for each word of each message."""
+def _sums_of(messages: Presence, *, inputs: Floats, trust: Floats, groups: Bytes) -> Floats:
+    """By message and group, the weight and the size. Takes a value for each word of each one."""
     cells = np.repeat(_GROUPS * np.arange(len(messages)), messages.lengths)
     cells += groups
 
     def by_group(values: Floats) -> Floats:
         sums = np.bincount(cells, values, _GROUPS * len(messages)).astype(np.float64)
-        return sums.reshape(-1, _GROUPS).T
+        return sums.reshape(-1, _GROUPS)
 
-    weights, sizes = _GAIN * by_group(inputs * trust), by_group(inputs**2)
-    text, header = slice(BUDGETS), slice(BUDGETS, _GROUPS)
-    return _MessageSums(
-        whole=Sums(
-            weights=list(weights[text] + weights[header]), sizes=list(sizes[text] + sizes[header])
-        ),
-        headers=Sums(weights=list(weights[header]), sizes=list(sizes[header])),
-    )
+    return np.stack([_GAIN * by_group(inputs * trust), by_group(inputs**2)], axis=-1)
 
 
-def _scaled(messages: Presence, inputs: Floats, budgets: Ints) -> Floats:
+def _scaled(messages: Presence, inputs: Floats, budgets: Bytes) -> Floats:
     """Each entry's input times the scale that the tally gives its budget in its message."""
     cells = np.repeat(BUDGETS * np.arange(len(messages)), messages.lengths)
-    cells += budgets.astype(np.int8)[messages.ids]
+    cells += budgets[messages.ids]
     values = inputs[messages.ids]
     sizes = np.bincount(cells, values**2, BUDGETS * len(messages)).reshape(-1, BUDGETS)
     scales = _GAIN * scale_of(SCALING, own_size=sizes, whole_size=sizes.sum(axis=1, keepdims=True))

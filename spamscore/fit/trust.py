@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spamscore.fit.examples import Examples
-from spamscore.stats.presence import Floats
+from spamscore.stats.presence import Floats, Presence
 
 # These were chosen together with those in inputs.py.
 _USUAL_TRUST = 0.06  # what a word has until a lesson pulls on it
@@ -38,17 +38,18 @@ def fit_trust(examples: Examples, inputs: Floats) -> TrustFit:
     starts, ids = lessons.starts.tolist(), lessons.ids
     signs = np.where(is_spam, 1.0, -1.0).tolist()
     shuffle = np.random.Generator(np.random.PCG64(0)).permutation
-    curvatures = (lessons.add_up(inputs**2, np.float64) + _STIFFNESS + _BIAS_INPUT**2).tolist()
+    sizes = [piece.add_up(inputs[at] ** 2, np.float64) for piece, _, at in lessons.pieces()]
+    curvatures = (np.concatenate(sizes) + _STIFFNESS + _BIAS_INPUT**2).tolist()
     zero = np.zeros(1)  # quicker to compare with than a Python number
     is_active = is_counted = examples.weights > 0
     for number in range(_PASSES):
         if number:  # only lessons that pull, or soon may, need another visit
-            margins = lessons.add_up(inputs * np.maximum(trust, 0)[ids], np.float64) + bias
+            margins = _weighted_sums(lessons, inputs, np.maximum(trust, 0)) + bias
             is_near = np.where(is_spam, margins, -margins) < 1 + _NEAR_MARGIN
             is_active = is_counted & (is_near | (np.array(pulls) > 0))
         for lesson in shuffle(np.flatnonzero(is_active)).tolist():
             start, end = starts[lesson], starts[lesson + 1]
-            words, values = ids[start:end], inputs[start:end]
+            words, values = ids[start:end].astype(np.intp), inputs[start:end]
             held = trust[words]
             pull, sign = pulls[lesson], signs[lesson]
             margin = sign * (float(values.dot(np.maximum(held, zero))) + bias)
@@ -60,3 +61,12 @@ def fit_trust(examples: Examples, inputs: Floats) -> TrustFit:
                     trust[words] = held
                     bias += step * _BIAS_INPUT**2
     return TrustFit(unclipped=trust, bias=bias, pulls=np.multiply(signs, pulls))
+
+
+def _weighted_sums(lessons: Presence, inputs: Floats, trust: Floats) -> Floats:
+    return np.concatenate(
+        [
+            piece.add_up(inputs[entries] * trust[piece.ids], np.float64)
+            for piece, _, entries in lessons.pieces()
+        ]
+    )

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from spamscore.config.settings import Config
 from spamscore.fit.from_lessons import fit_lessons, in_fitting_order, lessons_in_fit
 from spamscore.fit.methods import DEFAULT_METHOD
-from spamscore.fit.revision import revision_of
 from spamscore.home import Home
 from spamscore.learn.word_cache import lesson_words
 from spamscore.lessons.correspondents import correspondents_in
@@ -25,17 +24,18 @@ def fit_model(
     lessons: Mapping[str, Lesson],
     notes: Mapping[str, str],
     *,
-    saves_words: bool = True,
+    revision: str,
 ) -> Model:
+    """`revision` is that of the lessons and notes, or empty for a model that will not be kept."""
     method = notes.get("method", DEFAULT_METHOD)
     chosen = lessons_in_fit(lessons.values(), method)
     unlabelled = [each for each in lessons.values() if each.is_unlabelled]
     chosen += in_fitting_order(unlabelled)[-_NEWEST_UNLABELLED:]
-    found, presence = lesson_words(home, store, chosen, save=saves_words)
+    found, presence = lesson_words(home, store, chosen, save=bool(revision))
     correspondents = correspondents_in(notes)
     model = fit_lessons(found, presence, method, correspondents, config.mail_servers)
     # A lesson forgotten meanwhile has no words, and then this model matches no revision.
-    model.header["revision"] = revision_of(lessons, notes, config) if found == chosen else ""
+    model.header["revision"] = revision if found == chosen else ""
     return model
 
 
@@ -46,4 +46,4 @@ def models_without(
     lessons, notes = store.lessons(), store.notes()
     for identities in left_out:
         others = {key: lesson for key, lesson in lessons.items() if key not in identities}
-        yield fit_model(home, config, store, others, notes, saves_words=False)
+        yield fit_model(home, config, store, others, notes, revision="")

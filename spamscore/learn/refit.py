@@ -48,7 +48,7 @@ def refit(home: Home, config: Config, store: Store, *, is_first_run: bool = Fals
                 _note_as_outlived(present, store, notes)
                 return Refit(_index_as_it_is(home), [about_lost_lessons(present)])
             problems = set_aside(home)
-        model = _fit_and_save(home, config, store, lessons, notes)
+        model = _fit_and_save(home, config, store, lessons, notes, revision)
         return Refit(model.header, problems, model.header.get("revision", ""))
 
 
@@ -58,13 +58,14 @@ def _fit_and_save(
     store: Store,
     lessons: Mapping[str, Lesson],
     notes: Mapping[str, str],
+    revision: str,
 ) -> Model:
-    if data := store.published(revision_of(lessons, notes, config)):
+    if data := store.published(revision):
         model = parse_model(data)
     else:
         from spamscore.learn.fitting import fit_model
 
-        model = fit_model(home, config, store, lessons, notes)
+        model = fit_model(home, config, store, lessons, notes, revision=revision)
     rows = row_texts(model)
     if not data:
         data = model_bytes(model, rows)

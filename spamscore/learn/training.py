@@ -83,6 +83,7 @@ class Training:
         )
         # The words are stored, and the fit needs the memory.
         scan.drafts.clear()
+        scan.words.clear()
         plan.words.clear()
         return stored
 

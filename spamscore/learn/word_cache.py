@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from spamscore.files.replacing import replace
+from spamscore.files.replacing import replacing
 from spamscore.home import Home
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store
@@ -52,19 +51,18 @@ def _load(path: str) -> tuple[list[str], Presence]:
     try:
         with np.load(path) as saved:
             keys, words = (saved[name].tobytes().decode() for name in ("keys", "words"))
-            ids, lengths = (saved[name].astype(np.intp) for name in ("ids", "lengths"))
+            ids, lengths = saved["ids"].astype(np.int32, copy=False), saved["lengths"]
         return keys.split(), Presence(words.split("\n") if words else [], ids, lengths)
     except (OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile):
         return [], Presence.of([])
 
 
 def _save(path: str, keys: list[str], presence: Presence) -> None:
-    data = io.BytesIO()
-    np.savez(
-        data,
-        keys=np.frombuffer(" ".join(keys).encode(), np.uint8),
-        words=np.frombuffer("\n".join(presence.words).encode(), np.uint8),
-        ids=presence.ids.astype(np.uint32),
-        lengths=presence.lengths,
-    )
-    replace(path, data.getvalue(), durable=False)
+    with replacing(path, durable=False) as file:
+        np.savez(
+            file,
+            keys=np.frombuffer(" ".join(keys).encode(), np.uint8),
+            words=np.frombuffer("\n".join(presence.words).encode(), np.uint8),
+            ids=presence.ids,
+            lengths=presence.lengths,
+        )

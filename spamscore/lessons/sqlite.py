@@ -32,6 +32,9 @@ class SqliteStore:
         Without a path, the store is in memory.
         """
         self.path = path
+        # A run asks for all the lessons several times, and reading them is slow.
+        self._all: dict[str, Lesson] | None = None
+        self._version_of_all = 0
         with self._reported():
             self._db = _connect(path, create=create)
             # EXTRA also syncs the folder, without which a power cut can undo a commit.
@@ -81,15 +84,20 @@ class SqliteStore:
 
     def lessons(self, identities: Collection[str] | None = None) -> dict[str, Lesson]:
         with self._reported():
-            if identities is None:
-                rows = self._db.execute("SELECT * FROM lessons")
-            else:
-                chosen = [json.dumps(list(identities))]
-                rows = self._db.execute(f"SELECT * FROM lessons {_CHOSEN}", chosen)
-            try:
-                return {lesson.identity: lesson for lesson in map(lesson_of, rows)}
-            except DAMAGE as error:
-                raise self._damaged(error) from None
+            if identities is not None:
+                return self._selected(_CHOSEN, json.dumps(list(identities)))
+            # It changes whenever another connection commits.
+            (version,) = self._db.execute("PRAGMA data_version").fetchone()
+            if self._all is None or version != self._version_of_all:
+                self._all, self._version_of_all = self._selected(""), version
+            return dict(self._all)
+
+    def _selected(self, condition: str, *values: str) -> dict[str, Lesson]:
+        rows = self._db.execute(f"SELECT * FROM lessons {condition}", values)
+        try:
+            return {lesson.identity: lesson for lesson in map(lesson_of, rows)}
+        except DAMAGE as error:
+            raise self._damaged(error) from None
 
     def words(self, identities: Collection[str]) -> Iterator[tuple[str, bytes]]:
         # In batches, so that a slow reader does not keep writers waiting.
@@ -106,13 +114,18 @@ class SqliteStore:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        with self._reported(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
+        try:
+            with self._reported(), self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+        except BaseException:
+            self._all = None  # it may hold what has been rolled back
+            raise
 
     def write(self, update: Update) -> None:
         if update.replaces_all:
             self._make_tables()
+            self._all = {}
         marks = ", ".join("?" * len(COLUMNS))
         removed = [(identity,) for identity in update.removed]
         forgotten = [(lesson.identity,) for lesson in update.lessons if lesson.is_forgotten]
@@ -121,6 +134,10 @@ class SqliteStore:
         self._db.executemany("DELETE FROM words WHERE identity = ?", forgotten + removed)
         self._db.executemany("DELETE FROM lessons WHERE identity = ?", removed)
         self._db.executemany("REPLACE INTO notes VALUES (?, ?)", update.notes.items())
+        if self._all is not None:
+            self._all.update((lesson.identity, lesson) for lesson in update.lessons)
+            for identity in update.removed:
+                self._all.pop(identity, None)
 
     # One host has nobody to share a model with.
     def fitting(self) -> AbstractContextManager[object]:

@@ -97,10 +97,12 @@ def row_texts(model: Model) -> list[str]:
     """Each word with its row, as a line of `model.json`."""
     if not model.words:
         return []
-    # One call of the fast encoder for all the rows.
-    rows = json.dumps(list(model.words.values()), separators=(",", ":"), check_circular=False)
-    pairs = zip(map(quoted, model.words), rows[2:-2].split("],["), strict=True)
-    return [f"{word}:[{row}]" for word, row in pairs]
+    # Most rare words share their row with many others. One call of the fast encoder does them all.
+    rows = list(map(tuple, model.words.values()))
+    distinct = list(dict.fromkeys(rows))
+    texts = json.dumps(distinct, separators=(",", ":"), check_circular=False)[2:-2].split("],[")
+    text_of = dict(zip(distinct, texts, strict=True))
+    return [f"{quoted(word)}:[{text_of[row]}]" for word, row in zip(model.words, rows, strict=True)]
 
 
 def model_bytes(model: Model, rows: list[str]) -> bytes:

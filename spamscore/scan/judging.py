@@ -33,7 +33,7 @@ def add_verdicts(tracks: Iterable[Track], scan: Scan, accounts: Accounts, home: 
     classifier = Classifier(home, many=len(unjudged) >= MANY_MESSAGES)
     with suppress(NoModel):
         for track in unjudged:
-            words = scan.drafts[track.lesson.identity].words
+            words = scan.words[track.lesson.identity]
             tally = tally_of_lesson(classifier, track.lesson, words)
             if not tally.reason:
                 leans_little = tally.verdict == "unsure" and tally.bits < BENEFIT_OF_THE_DOUBT

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Collection, Iterable
 
+from spamscore.files.spool import Spool
 from spamscore.lessons.lesson import Label, Lesson
 from spamscore.lessons.store import Store
 from spamscore.mail.identity import digest_in
@@ -64,7 +65,7 @@ class Records:
         """Those that can still be read."""
         drafts = self._scan.drafts
         self._scan.draft(set(identities) - drafts.keys() - self._scan.drafts_sought)
-        return {each: drafts[each].lesson for each in identities if each in drafts}
+        return {each: drafts[each] for each in identities if each in drafts}
 
     def _add_drafts(self, identities: Collection[str]) -> None:
         self.at_hand |= self._drafted(sorted(identities))
@@ -104,15 +105,14 @@ class Records:
         return found
 
     def words(self, identities: Collection[str]) -> dict[str, bytes]:
-        drafts = self._scan.drafts
-        found = {each: drafts[each].words for each in identities if each in drafts}
+        found = {each: self._scan.words[each] for each in identities if each in self._scan.drafts}
         return found | dict(self._store.words(set(identities) - found.keys()))
 
-    def new_words(self, lessons: Iterable[Lesson]) -> dict[str, bytes]:
+    def new_words(self, lessons: Iterable[Lesson]) -> Spool:
         """The words of these lessons that the store does not have."""
         with_words = (lesson for lesson in lessons if not lesson.is_forgotten)
         lacking = (lesson.identity for lesson in with_words if not self._has_words_of(lesson))
-        return {identity: self._scan.drafts[identity].words for identity in lacking}
+        return self._scan.words.only(lacking)
 
     def _has_words_of(self, lesson: Lesson) -> bool:
         stored = self.stored.get(lesson.identity)

@@ -7,7 +7,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from spamscore.files.spool import Spool
 from spamscore.home import Home
+from spamscore.lessons.lesson import Lesson
 from spamscore.mailboxes.addresses import located, storable
 from spamscore.mailboxes.flags import Flags
 from spamscore.mailboxes.mailbox import Entry, Fault, Folder, Mailbox, RawMessage
@@ -69,11 +71,13 @@ class Scan:
         self.mailboxes = mailboxes
         self.folders = [folder for mailbox in mailboxes for folder in mailbox.folders]
         self.sightings: dict[str, list[Sighting]] = defaultdict(list)  # by identity
-        self.drafts: dict[str, Draft] = {}  # by identity, for those whose words were read
+        self.drafts: dict[str, Lesson] = {}  # by identity, for those whose words were read
+        self.words = Spool(home.file("cache") if resumes_in else None)  # of the drafts
         self.unread: list[Unread] = []
         self.only_counted: Counter[str] = Counter()  # messages not opened, by folder name
         self.drafts_sought: set[str] = set()
         self.is_all_cached = True  # the next scan need open nothing, unless it changes
+        self._piped: dict[str, bytes] = {}
         self._overrides = overrides
         self._progress = progress
         self._caches: list[ScanCache] = []
@@ -105,8 +109,8 @@ class Scan:
 
     def raw(self, identity: str) -> bytes:
         """The message's bytes, or none if they can no longer be had."""
-        if (draft := self.drafts.get(identity)) and draft.raw:
-            return draft.raw
+        if identity in self._piped:
+            return self._piped[identity]
         sighting = self.sightings[identity][0]
         if not sighting.entry.can_be_read_again:
             return b""
@@ -203,12 +207,19 @@ class Scan:
         summaries: dict[str, list[Summary]] = defaultdict(list)
         for opened in resumed(unfinished) if unfinished else mailbox.read(work, entries):
             summaries[opened.address].append(opened.summary)
-            if opened.draft:
-                self.drafts.setdefault(opened.summary.identity, opened.draft)
+            if opened.draft and opened.summary.identity not in self.drafts:
+                self._keep(opened.draft)
             self._done += 1
             if self._progress:
                 self._progress(self._done, self._total)
         return summaries
+
+    def _keep(self, draft: Draft) -> None:
+        identity = draft.lesson.identity
+        self.drafts[identity] = draft.lesson
+        self.words.add(identity, draft.words)
+        if draft.raw:
+            self._piped[identity] = draft.raw
 
     def _note(
         self,

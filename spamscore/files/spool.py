@@ -1,0 +1,58 @@
+"""Holds more bytes than should be in memory at once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import BinaryIO
+
+_BYTES_IN_MEMORY = 64_000_000  # the words of some 30,000 messages, so few runs need the disk
+
+
+class Spool(Mapping[str, bytes]):
+    """The first values stay in memory. Later ones go to a private file that has no name."""
+
+    def __init__(self, folder: str | None = None) -> None:
+        """Without `folder`, the file is in the system's place for such."""
+        self._folder = folder
+        self._values: dict[str, bytes | range] = {}  # a range is a place in the file
+        self._room = _BYTES_IN_MEMORY
+        self._file: BinaryIO | None = None
+
+    def add(self, key: str, value: bytes) -> None:
+        self._room -= len(value)
+        if self._room >= 0:
+            self._values[key] = value
+            return
+        if not self._file:
+            import tempfile
+
+            self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+        start = self._file.tell()
+        self._values[key] = range(start, start + self._file.write(value))
+        self._file.flush()
+
+    def only(self, keys: Iterable[str]) -> Spool:
+        """For reading, until this one is cleared."""
+        part = Spool()
+        part._file, part._values = self._file, {key: self._values[key] for key in keys}
+        return part
+
+    def clear(self) -> None:
+        self._values.clear()
+        if self._file:
+            self._file.close()
+        self._file = None
+
+    def __getitem__(self, key: str) -> bytes:
+        value = self._values[key]
+        if isinstance(value, bytes):
+            return value
+        assert self._file
+        return os.pread(self._file.fileno(), len(value), value.start)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
