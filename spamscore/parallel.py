@@ -7,6 +7,7 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, Generic, TypeVar
@@ -77,6 +78,28 @@ def map_here(
         yield from map(work, items)
 
 
+@contextmanager
+def alongside(saving: Callable[[], object]) -> Iterator[None]:
+    """Does what is only a saving on a second core, if there is one, and waits for it at the end."""
+    if cores() < 2:
+        yield
+        return
+    from multiprocessing import get_context
+
+    def work() -> None:
+        _settle_in()
+        saving()
+
+    worker = get_context("fork").Process(target=work)
+    worker.start()
+    try:
+        yield
+        worker.join()
+    finally:
+        worker.kill()
+        worker.join()
+
+
 def _batches(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[list[Item]]:
     batch: list[Item] = []
     total = 0
@@ -119,6 +142,11 @@ def _in_workers(
 
 def _start_worker(work: Callable[[list[Any]], Iterable[Any]]) -> None:
     global _work
+    _work = work
+    _settle_in()
+
+
+def _settle_in() -> None:
     from multiprocessing import parent_process
     from threading import Thread
 
@@ -127,7 +155,6 @@ def _start_worker(work: Callable[[list[Any]], Iterable[Any]]) -> None:
             parent.join()
             os._exit(1)
 
-    _work = work
     gc.freeze()  # or each collection would copy the parent's pages
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()

@@ -20,10 +20,14 @@ from spamscore.learn.storing import store_plan
 from spamscore.lessons.store import Store
 from spamscore.mailboxes.mailbox import Mailbox
 from spamscore.mailboxes.opening import unmatched_overrides
+from spamscore.parallel import alongside
 from spamscore.scan.counting import Counts, count, problems_of
 from spamscore.scan.decide import decide
 from spamscore.scan.plan import Change, Plan
 from spamscore.scan.scan import Progress, Scan
+
+# Fewer messages do not pay for a process, and of more the fit leaves many out.
+_WORTH_NUMBERING_AHEAD = range(1_000, 50_000)
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,15 @@ class Training:
         return scan
 
     def store(self, scan: Scan, store: Store) -> Stored:
+        if len(scan.drafts) not in _WORTH_NUMBERING_AHEAD or store.notes():
+            return self._store(scan, store)
+        from spamscore.learn.word_cache import cache_ahead
+
+        # A first fit must number all the words, which takes as long as storing them.
+        with alongside(lambda: cache_ahead(self.home, scan.drafts, scan.words)):
+            return self._store(scan, store)
+
+    def _store(self, scan: Scan, store: Store) -> Stored:
         plan = store_plan(decide(scan, store, self.home), scan, store, self.home, self.method)
         state = self._idle.state({**plan.notes_before, **plan.notes}) if self._idle else ""
         scan.remember()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -14,6 +14,7 @@ from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.store import Store
 from spamscore.stats.presence import Presence
 
+_FILE = "cache/words.npz"
 _WORTH_SORTING = 200
 
 
@@ -21,9 +22,9 @@ def lesson_words(
     home: Home, store: Store, lessons: Sequence[Lesson], *, save: bool = False
 ) -> tuple[list[Lesson], Presence]:
     """The lessons that have words, in the same order, and their words."""
-    path = home.file("cache/words.npz")
+    path = home.file(_FILE)
     keys, cached = _load(path)
-    wanted = {f"{lesson.identity}{lesson.tokenizer}": lesson for lesson in lessons}
+    wanted = {_key(lesson): lesson for lesson in lessons}
     have = set(keys)
     missing = {lesson.identity: key for key, lesson in wanted.items() if key not in have}
 
@@ -42,9 +43,18 @@ def lesson_words(
     if len(found) < len(keys):  # so that a forgotten message's words leave the disk
         presence = presence.only(presence.occurrences > 0)
     if save and (missing or len(found) < len(keys)):
-        with suppress(OSError):
-            _save(path, found, presence)
+        _save(path, found, presence)
     return [wanted[key] for key in found], presence
+
+
+def cache_ahead(home: Home, drafts: Mapping[str, Lesson], words: Mapping[str, bytes]) -> None:
+    """Start the cache with lessons that are still being stored. Both are by identity."""
+    presence = Presence.of(words[identity].decode().split("\n") for identity in drafts)
+    _save(home.file(_FILE), list(map(_key, drafts.values())), presence.alphabetical())
+
+
+def _key(lesson: Lesson) -> str:
+    return f"{lesson.identity}{lesson.tokenizer}"
 
 
 def _load(path: str) -> tuple[list[str], Presence]:
@@ -58,7 +68,7 @@ def _load(path: str) -> tuple[list[str], Presence]:
 
 
 def _save(path: str, keys: list[str], presence: Presence) -> None:
-    with replacing(path, durable=False) as file:
+    with suppress(OSError), replacing(path, durable=False) as file:
         np.savez(
             file,
             keys=np.frombuffer(" ".join(keys).encode(), np.uint8),
