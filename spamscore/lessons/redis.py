@@ -87,6 +87,9 @@ class RedisStore:
         except DAMAGE:
             raise _damaged() from None
 
+    def lessons_in_brief(self) -> dict[str, Lesson]:
+        return self.lessons()
+
     def words(self, identities: Collection[str]) -> Iterator[tuple[str, bytes]]:
         return self._fields(_WORDS, identities)
 

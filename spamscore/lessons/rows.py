@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Stage, Step, Swept
@@ -27,6 +27,7 @@ _STEPS, _PLACES, _DELIVERED_TO, _TRACE = map(
 )
 _SWEPT = COLUMNS.index("swept")
 _REMEMBERED = 4096
+_role = cache(Role)
 
 
 def row_of(lesson: Lesson) -> Row:
@@ -45,7 +46,7 @@ def lesson_of(row: Row) -> Lesson:
     values[_PLACES] = _places(row[_PLACES])
     values[_TRACE] = _trace(row[_TRACE])
     if row[_DELIVERED_TO]:
-        values[_DELIVERED_TO] = Role(row[_DELIVERED_TO])
+        values[_DELIVERED_TO] = _role(row[_DELIVERED_TO])
     if row[_SWEPT]:
         values[_SWEPT] = _swept(row[_SWEPT])
     return Lesson._make(values)

@@ -23,6 +23,9 @@ _TABLES = {
     "notes": "name PRIMARY KEY, value",
 }
 _CHOSEN = "WHERE identity IN (SELECT value FROM json_each(?))"
+_TEXTS = ("origin", "message_id", "sender", "sender_address", "subject", "stamp", "trace")
+_BLANK = dict(zip(COLUMNS, row_of(Lesson(identity="")), strict=True))
+_IN_BRIEF = ", ".join(f"'{_BLANK[column]}'" if column in _TEXTS else column for column in COLUMNS)
 
 
 class SqliteStore:
@@ -85,15 +88,19 @@ class SqliteStore:
     def lessons(self, identities: Collection[str] | None = None) -> dict[str, Lesson]:
         with self._reported():
             if identities is not None:
-                return self._selected(_CHOSEN, json.dumps(list(identities)))
+                return self._selected(f"* FROM lessons {_CHOSEN}", json.dumps(list(identities)))
             # It changes whenever another connection commits.
             (version,) = self._db.execute("PRAGMA data_version").fetchone()
             if self._all is None or version != self._version_of_all:
-                self._all, self._version_of_all = self._selected(""), version
+                self._all, self._version_of_all = self._selected("* FROM lessons"), version
             return dict(self._all)
 
-    def _selected(self, condition: str, *values: str) -> dict[str, Lesson]:
-        rows = self._db.execute(f"SELECT * FROM lessons {condition}", values)
+    def lessons_in_brief(self) -> dict[str, Lesson]:
+        with self._reported():
+            return self._selected(f"{_IN_BRIEF} FROM lessons")
+
+    def _selected(self, query: str, *values: str) -> dict[str, Lesson]:
+        rows = self._db.execute(f"SELECT {query}", values)
         try:
             return {lesson.identity: lesson for lesson in map(lesson_of, rows)}
         except DAMAGE as error:

@@ -34,6 +34,9 @@ class Store(Protocol):
     def lessons(self, identities: Collection[str] | None = None) -> dict[str, Lesson]:
         """Those asked for that exist, or all of them, forgotten and waiting ones included."""
 
+    def lessons_in_brief(self) -> dict[str, Lesson]:
+        """All of them, for counting only: addresses, subjects and other texts may be left blank."""
+
     def words(self, identities: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """Identity and words (UTF-8, one a line) of those that have words, in any order."""
 

@@ -79,8 +79,10 @@ def status(home: HomeLike = None) -> Status:
         words=model.header.get("word_count", 0) if model else 0,
         unlabelled=counts["unlabelled"],
         forgotten=counts["forgotten"],
-        waiting=sum(each.state == "waiting" and not is_gone(each) for each in lessons),
-        told=sum(bool(each.label) and each.is_told for each in lessons),
+        waiting=sum(
+            each.state == "waiting" and not is_gone(each) for each in lessons if not each.label
+        ),
+        told=sum(each.is_told and bool(each.label) for each in lessons),
         doubted=doubted["spam"] + doubted["ham"],
         doubted_as={"spam": doubted["spam"], "ham": doubted["ham"]},
         method=model.method if model else None,
@@ -94,7 +96,7 @@ def status(home: HomeLike = None) -> Status:
 def _read_store(home: Home, config: Config) -> _Stored:
     try:
         with open_store(home, config) as store:
-            return _Stored(store.lessons(), store.notes())
+            return _Stored(store.lessons_in_brief(), store.notes())
     except SpamscoreError as error:
         return _Stored({}, {}, problem=str(error))
 
@@ -117,8 +119,10 @@ def _other_problems(stored: _Stored, home: Home) -> Iterator[str]:
     if cut := sum(bool(each.swept and each.swept.is_under_way) for each in stored.lessons.values()):
         yield f"a sweep was cut short, or is at work, on {cut:,} messages: the next one finishes it"
     # Those whose mail is gone keep their words for good, which is no fault.
-    rereadable = (each for each in stored.lessons.values() if each.places and not is_gone(each))
-    if old := sum(not each.is_forgotten and each.tokenizer != TOKENIZER for each in rereadable):
+    outdated = (each for each in stored.lessons.values() if each.tokenizer != TOKENIZER)
+    if old := sum(
+        bool(each.places) and not (each.is_forgotten or is_gone(each)) for each in outdated
+    ):
         yield f"{old} lessons have another version's words: a rescan rereads their mail"
     if os.path.isdir(home.path) and os.stat(home.path).st_mode & 0o022:
         yield f"other users can write in the home: run chmod 700 {home.path}"

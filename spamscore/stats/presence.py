@@ -18,7 +18,7 @@ Bytes = NDArray[np.int8]
 Bools = NDArray[np.bool_]
 Number = TypeVar("Number", np.float64, np.intp)
 # Narrow numbers halve the memory of a whole store's words. Wide ones are quicker to look up with.
-Ids = NDArray[np.int32] | Ints
+Ids = NDArray[np.signedinteger]
 
 _MESSAGES_IN_A_PIECE = 200  # a few arrays with a value for each of their words fit a core's cache
 
