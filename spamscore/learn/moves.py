@@ -69,7 +69,7 @@ def _as_moved(move: SpooledMove, folder: Folder, scan: Scan) -> Sighting:
         RawMessage(entry, move.raw()), wants_draft=lambda identity: identity not in scan.drafts
     )
     if opened.draft:
-        scan.drafts[opened.summary.identity] = opened.draft
+        scan.keep(opened.draft)
     return Sighting(scan.mailboxes[0], folder, entry, opened.summary, entry.flags, folder.role)
 
 
@@ -80,11 +80,11 @@ def _note_sources(moves: dict[str, SpooledMove], scan: Scan, store: Store) -> No
         lessons, words = [], {}
         for identity, move in moves.items():
             moved = scan.sightings[identity][0]
-            lesson = stored.get(identity) or scan.drafts[identity].lesson
+            lesson = stored.get(identity) or scan.drafts[identity]
             if source := _source(move, moved, lesson, scan):
                 lessons.append(_lying_in(source, lesson, moved))
                 if identity not in stored:
-                    words[identity] = scan.drafts[identity].words
+                    words[identity] = scan.words[identity]
         store.write(Update(lessons, words, notes={"write": os.urandom(8).hex()}))
 
 

@@ -208,13 +208,13 @@ class Scan:
         for opened in resumed(unfinished) if unfinished else mailbox.read(work, entries):
             summaries[opened.address].append(opened.summary)
             if opened.draft and opened.summary.identity not in self.drafts:
-                self._keep(opened.draft)
+                self.keep(opened.draft)
             self._done += 1
             if self._progress:
                 self._progress(self._done, self._total)
         return summaries
 
-    def _keep(self, draft: Draft) -> None:
+    def keep(self, draft: Draft) -> None:
         identity = draft.lesson.identity
         self.drafts[identity] = draft.lesson
         self.words.add(identity, draft.words)

@@ -1,0 +1,51 @@
+"""What saves time or memory in a large run must change nothing in its result."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+from support import account
+
+from spamscore.files.spool import Spool
+from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.sqlite import SqliteStore
+from spamscore.lessons.store import Update
+
+
+def test_words_numbered_while_they_are_stored_give_the_same_model(fresh, tmp_path):
+    fresh.run("train", account(tmp_path / "mail", each=550))
+    first = (fresh.home / "model.json").read_bytes()
+    (fresh.home / "model.json").unlink()
+    shutil.rmtree(fresh.home / "cache")
+    fresh.run("train")
+    assert (fresh.home / "model.json").read_bytes() == first
+
+
+def test_a_spool_gives_back_what_has_gone_to_disk_and_leaves_no_file(tmp_path):
+    values = {"large": bytes(63_999_990), "across": b"a" * 20, "empty": b"", "last": b"z\n"}
+    spool = Spool(str(tmp_path))
+    for key, value in values.items():
+        spool.add(key, value)
+        assert spool[key] == value
+    assert dict(spool.only(["last", "across"])) == {"last": b"z\n", "across": b"a" * 20}
+    assert not list(tmp_path.iterdir())
+    spool.clear()
+
+
+def test_remembered_lessons_follow_every_write_and_no_failed_one(tmp_path):
+    def write(store, **update):
+        with store.locked():
+            store.write(Update(**update))
+
+    path = str(tmp_path / "lessons.db")
+    with closing(SqliteStore(path)) as ours, closing(SqliteStore(path)) as other:
+        assert not ours.lessons()
+        write(ours, lessons=[Lesson("a"), Lesson("b")])
+        write(ours, removed=["a"])
+        assert list(ours.lessons()) == ["b"]
+        write(other, lessons=[Lesson("b", subject="changed")])
+        assert ours.lessons()["b"].subject == "changed"
+        with pytest.raises(KeyboardInterrupt), ours.locked():
+            ours.write(Update([Lesson("c")]))
+            raise KeyboardInterrupt
+        assert ours.lessons() == other.lessons()
