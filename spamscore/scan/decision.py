@@ -41,7 +41,7 @@ class Decision:
         self._plan = Plan(run)
         self._lessons = dict(records.at_hand)  # each as it will be, but for any new step
         self._teachings: dict[str, Teaching] = {}
-        self._likeness = cache(self._likeness_now)
+        self._known_likeness: Likeness | None = None
         self._tracks = self._track() if accounts.folders else {}
         add_verdicts(self._tracks.values(), scan, accounts, home)
         self._lessons |= {identity: each.lesson for identity, each in self._tracks.items()}
@@ -139,13 +139,18 @@ class Decision:
             self._lessons[lesson.identity] = lesson._replace(is_held=True)
         self._plan.old_news += held_before
         self._plan.news += describe_held(self._lessons[lesson.identity] for lesson in slips)
-        self._likeness.cache_clear()
+        self._known_likeness = None
 
     def _taught(self, identity: str) -> Lesson:
         lesson = self._lessons[identity]
         if teaching := self._teachings.get(identity):
             return lesson.taught(Step(self._plan.run, teaching.label, teaching.basis))
         return lesson
+
+    def _likeness(self) -> Likeness:
+        # Not functools.cache, whose cycle would keep the whole scan in memory during the fit.
+        self._known_likeness = self._known_likeness or self._likeness_now()
+        return self._known_likeness
 
     def _likeness_now(self) -> Likeness:
         labels = {identity: lesson.label for identity, lesson in self._lessons.items()}

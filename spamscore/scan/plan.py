@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from spamscore.files.spool import Spool
+from spamscore.files.spill import Spill
 from spamscore.lessons.lesson import Lesson
 
 
@@ -42,7 +42,7 @@ class Plan:
         default_factory=dict
     )  # of the store that it was made for
     lessons: dict[str, Lesson] = field(default_factory=dict)  # those that are new or have changed
-    words: Spool = field(default_factory=Spool)  # those that the store lacks
+    words: Spill = field(default_factory=Spill)  # those that the store lacks
     removed: list[str] = field(default_factory=list)
     notes: dict[str, str] = field(default_factory=dict)
     changes: dict[str, Change] = field(default_factory=dict)

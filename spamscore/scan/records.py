@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Collection, Iterable
 
-from spamscore.files.spool import Spool
+from spamscore.files.spill import Spill
 from spamscore.lessons.lesson import Label, Lesson
 from spamscore.lessons.store import Store
 from spamscore.mail.identity import digest_in
@@ -108,7 +108,7 @@ class Records:
         found = {each: self._scan.words[each] for each in identities if each in self._scan.drafts}
         return found | dict(self._store.words(set(identities) - found.keys()))
 
-    def new_words(self, lessons: Iterable[Lesson]) -> Spool:
+    def new_words(self, lessons: Iterable[Lesson]) -> Spill:
         """The words of these lessons that the store does not have."""
         with_words = (lesson for lesson in lessons if not lesson.is_forgotten)
         lacking = (lesson.identity for lesson in with_words if not self._has_words_of(lesson))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from spamscore.files.spool import Spool
+from spamscore.files.spill import Spill
 from spamscore.home import Home
 from spamscore.lessons.lesson import Lesson
 from spamscore.mailboxes.addresses import located, storable
@@ -72,7 +72,7 @@ class Scan:
         self.folders = [folder for mailbox in mailboxes for folder in mailbox.folders]
         self.sightings: dict[str, list[Sighting]] = defaultdict(list)  # by identity
         self.drafts: dict[str, Lesson] = {}  # by identity, for those whose words were read
-        self.words = Spool(home.file("cache") if resumes_in else None)  # of the drafts
+        self.words = Spill(home.file("cache") if resumes_in else None)  # of the drafts
         self.unread: list[Unread] = []
         self.only_counted: Counter[str] = Counter()  # messages not opened, by folder name
         self.drafts_sought: set[str] = set()

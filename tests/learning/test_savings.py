@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from support import account
 
-from spamscore.files.spool import Spool
+from spamscore.files.spill import Spill
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.sqlite import SqliteStore
 from spamscore.lessons.store import Update
@@ -21,15 +21,15 @@ def test_words_numbered_while_they_are_stored_give_the_same_model(fresh, tmp_pat
     assert (fresh.home / "model.json").read_bytes() == first
 
 
-def test_a_spool_gives_back_what_has_gone_to_disk_and_leaves_no_file(tmp_path):
+def test_a_spill_gives_back_what_has_gone_to_disk_and_leaves_no_file(tmp_path):
     values = {"large": bytes(63_999_990), "across": b"a" * 20, "empty": b"", "last": b"z\n"}
-    spool = Spool(str(tmp_path))
+    spill = Spill(str(tmp_path))
     for key, value in values.items():
-        spool.add(key, value)
-        assert spool[key] == value
-    assert dict(spool.only(["last", "across"])) == {"last": b"z\n", "across": b"a" * 20}
+        spill.add(key, value)
+        assert spill[key] == value
+    assert dict(spill.only(["last", "across"])) == {"last": b"z\n", "across": b"a" * 20}
     assert not list(tmp_path.iterdir())
-    spool.clear()
+    spill.clear()
 
 
 def test_remembered_lessons_follow_every_write_and_no_failed_one(tmp_path):

@@ -9,7 +9,7 @@ from typing import BinaryIO
 _BYTES_IN_MEMORY = 64_000_000  # the words of some 30,000 messages, so few runs need the disk
 
 
-class Spool(Mapping[str, bytes]):
+class Spill(Mapping[str, bytes]):
     """The first values stay in memory. Later ones go to a private file that has no name."""
 
     def __init__(self, folder: str | None = None) -> None:
@@ -32,9 +32,9 @@ class Spool(Mapping[str, bytes]):
         self._values[key] = range(start, start + self._file.write(value))
         self._file.flush()
 
-    def only(self, keys: Iterable[str]) -> Spool:
+    def only(self, keys: Iterable[str]) -> Spill:
         """For reading, until this one is cleared."""
-        part = Spool()
+        part = Spill()
         part._file, part._values = self._file, {key: self._values[key] for key in keys}
         return part
 
