@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import email.message
+import os
 import re
 import sys
 from collections import Counter
@@ -141,12 +142,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
     counts: Counter[str] = Counter()
-    for folder in parser.parse_args().folders:
-        for path in filter(Path.is_file, sorted(folder.rglob("*"))):
-            outcome = comparison(path.read_bytes())
-            counts[outcome] += 1
-            if outcome == UNEXPLAINED:
-                print(path, file=sys.stderr)
+    for top in parser.parse_args().folders:
+        if not top.is_dir():
+            parser.error(f"{top} is not a folder")
+        for folder, _, names in os.walk(top, followlinks=True):
+            for path in (Path(folder, name) for name in sorted(names)):
+                outcome = comparison(path.read_bytes())
+                counts[outcome] += 1
+                if outcome == UNEXPLAINED:
+                    print(path, file=sys.stderr)
     rows = [[outcome, f"{count:,}"] for outcome, count in counts.most_common()]
     print_table("Beside the `email` package", ["Outcome", "Files"], rows)
     sys.exit(UNEXPLAINED in counts)

@@ -11,8 +11,9 @@ from spamscore.mail.parts import PLAIN, Part
 
 NO_EMPTY_LINE = "no-empty-line"
 
-# A line that may be a boundary. The dashes come first, which lets the search skip ahead.
-_DASHED_LINE = re.compile(rb"--(?<![^\n]--)(.+)\n")
+# A line that may be a boundary, up to the longest that a header can name, since every part around
+# it looks at it again. The dashes come first, which lets the search skip ahead.
+_DASHED_LINE = re.compile(rb"--(?<![^\n]--)(.{1,%d})" % limits.HEADER_VALUE_CHARACTERS)
 # Headers and their further lines. An attached message may have envelope lines among them.
 _HEAD = re.compile(rb"(?>From .*\n|)(?>(?>From .*\n)*+(?:(?!--)[!-9;-~]*+:|[ \t]).*\n)*+")
 

@@ -38,6 +38,9 @@ AWKWARD = {
     "near boundaries, deep down": lambda: (
         HEAD + b"".join(NEST % (10**depth, 10**depth) for depth in range(39)) + b"--1x\n" * 10**6
     ),
+    "a padded boundary, deep down": lambda: (
+        HEAD + b"".join(NEST % (depth, depth) for depth in range(39)) + b"--0%*s" % (20 * MIB, b"x")
+    ),
     "doubled CRs": lambda: HEAD + b"\n" + b"be\r\r\n" * 10_000_000,
 }
 
