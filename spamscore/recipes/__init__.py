@@ -7,13 +7,15 @@ import shutil
 import sys
 import sysconfig
 
+from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
-from spamscore.home import Home, HomeLike, StrPath
-from spamscore.recipes import personal, site
+from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
+from spamscore.mailboxes.opening import Opener
+from spamscore.recipes import personal, site, sweeping
 from spamscore.recipes.quoting import check_path
 from spamscore.recipes.wiring import DOVECOT_VERSIONS, Wiring
 
-_RECIPES = personal.RECIPES | site.RECIPES
+_RECIPES = personal.RECIPES | {"sweep": sweeping.sweep} | site.RECIPES
 PROGRAMS = tuple(_RECIPES)
 
 
@@ -25,11 +27,12 @@ def recipe(
     command: StrPath | None = None,
     unsure: bool = True,
     dovecot: str | None = None,
+    accounts: Paths = (),
 ) -> str:
     """The text to give `program`, with every path absolute.
 
     Without `unsure`, a filing recipe leaves unsure mail in the inbox. `dovecot` is the version
-    whose syntax to print, if not the installed one.
+    whose syntax to print, if not the installed one. `accounts` are those to sweep.
     """
     if program not in PROGRAMS:
         raise SpamscoreError(f"no recipe for {program!r}: choose from {', '.join(PROGRAMS)}")
@@ -42,7 +45,23 @@ def recipe(
         files_unsure=unsure,
         dovecot_asked_for=dovecot,
     )
+    if program == "sweep":
+        wiring = wiring._replace(accounts=_to_sweep(each_path(accounts), wiring))
+    elif accounts:
+        raise SpamscoreError("--account goes with the recipe for sweep")
     return _RECIPES[program](wiring)
+
+
+def _to_sweep(given: list[StrPath], wiring: Wiring) -> tuple[str, ...]:
+    home = Home(wiring.home)
+    config = Config(home.config)
+    if not given and not config.accounts:
+        return (wiring.maildir,)
+    opener = Opener(home, config)
+    accounts = [str(opener.remote_address(each) or _absolute(each)) for each in given]
+    for account in accounts:
+        check_path(account)
+    return tuple(accounts)
 
 
 def _absolute(path: StrPath) -> str:

@@ -10,7 +10,6 @@ from spamscore.recipes.wiring import Wiring
 
 def unit(wiring: Wiring, *arguments: str, description: str, account: str, settings: str) -> str:
     """A service that runs our command. `settings` are further lines for its [Service]."""
-    words = (_word(word).replace("$", "$$") for word in (*arguments, "--home", wiring.home))
     return f"""\
 [Unit]
 Description={description}
@@ -19,7 +18,7 @@ After=network.target
 [Service]
 # This account must own the home.
 User={account}
-ExecStart={_word(wiring.command)} {" ".join(words)}
+ExecStart={command_line(wiring, *arguments)}
 {settings}\
 Restart=on-failure
 NoNewPrivileges=yes
@@ -29,6 +28,11 @@ PrivateDevices=yes
 [Install]
 WantedBy=multi-user.target
 """
+
+
+def command_line(wiring: Wiring, *arguments: str) -> str:
+    words = (_word(word).replace("$", "$$") for word in (*arguments, "--home", wiring.home))
+    return " ".join([_word(wiring.command), *words])
 
 
 def started(name: str, text: str) -> str:

@@ -21,6 +21,7 @@ class Wiring(NamedTuple):
     maildir: str
     files_unsure: bool
     dovecot_asked_for: str | None = None
+    accounts: tuple[str, ...] = ()  # to sweep; none stands for all in the settings
 
     def shell_command(self, *words: str) -> str:
         return shlex.join([self.command, *words, "--home", self.home])
