@@ -76,7 +76,13 @@ class Site:
         self.wait_for_postfix()
 
     def wait_for_postfix(self) -> None:
-        self.wait_until(lambda: not self.run("postqueue -j"))
+        def is_empty() -> bool:
+            queue = self.run("postqueue -j")
+            if '"deferred"' in queue:  # as while Dovecot reloads; Postfix would wait five minutes
+                self.run("postqueue -f")
+            return not queue
+
+        self.wait_until(is_empty)
 
     def imap(self, user: str) -> imaplib.IMAP4:
         connect = self.machine.connect

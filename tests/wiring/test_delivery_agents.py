@@ -132,7 +132,7 @@ class Sieve:
         )
         self.version = re.search(r"settings of Dovecot (2\.\d)", text)[1]
         usual = USUAL_DOVECOT[self.version] + (
-            f"ssl = no\nbase_dir = {self.top}/run\nlog_path = /dev/stderr\n"
+            f"ssl = no\nmail_home = {self.top}\nbase_dir = {self.top}/run\nlog_path = /dev/stderr\n"
             "protocol lda {\n  mail_plugins = sieve\n}\n"
         )
         files = {"spamscore": wrapper, "dovecot.conf": usual + settings, ".dovecot.sieve": text}
