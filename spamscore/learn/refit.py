@@ -151,6 +151,6 @@ def _index_as_it_is(home: Home) -> Header:
     return model.header
 
 
-def _write_index(home: Home, model: Model, rows: list[str]) -> None:
+def _write_index(home: Home, model: Model, rows: list[bytes]) -> None:
     with suppress(OSError):  # without it delivery is slower, and `status` says so
         replace(home.index, index_bytes(model, rows, home.model))

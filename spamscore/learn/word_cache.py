@@ -15,6 +15,7 @@ from spamscore.lessons.store import Store
 from spamscore.stats.presence import Presence
 
 _FILE = "cache/words.npz"
+_WORTH_SAVING = 100  # lessons; fewer are numbered again sooner than the cache is written
 _WORTH_SORTING = 200
 
 
@@ -42,7 +43,7 @@ def lesson_words(
     presence = presence.take(np.array([rows[key] for key in found], np.intp))
     if len(found) < len(keys):  # so that a forgotten message's words leave the disk
         presence = presence.only(presence.occurrences > 0)
-    if save and (missing or len(found) < len(keys)):
+    if save and (len(missing) > _WORTH_SAVING or len(found) < len(keys)):
         _save(path, found, presence)
     return [wanted[key] for key in found], presence
 

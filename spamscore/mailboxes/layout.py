@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from spamscore.mailboxes.addresses import STANDARD_INPUT, numbered
 from spamscore.mailboxes.mail_files import MailFile, is_mbox
-from spamscore.mailboxes.roles import Role, role_of
+from spamscore.mailboxes.roles import Role, mentions_a_role, role_of
 from spamscore.mailboxes.utf7 import from_utf7
 
 Name = tuple[str, ...]  # a folder and those above it, outermost first
@@ -114,10 +114,13 @@ def _loose_files(
     files = []
     mail = [entry for entry in entries if entry.is_file() and not _NOT_MAIL.fullmatch(entry.name)]
     single = _single_messages([entry.name for entry in mail])
+    # Asking for the role of each of thousands of messages would take longer than listing them.
+    names = "/".join(entry.name for entry in mail if entry.name not in single)
+    may_have_roles = mentions_a_role(from_utf7(names))
     for entry in mail:
         file = _entry_file(entry, is_one_message=entry.name in single)
         may_be_folder = not file.is_one_message and (
-            mboxes_apart or role_of(folder_name(entry.name), {}) != Role.HAM
+            mboxes_apart or (may_have_roles and role_of(folder_name(entry.name), {}) != Role.HAM)
         )
         if may_be_folder and (not file.size or is_mbox(file.address)):
             inner = () if entry.name == "mbox" else folder_name(entry.name)

@@ -55,11 +55,20 @@ _SET_ASIDE = re.compile(rf"(?:{_AGE}[ _-]+)*(.+?)(?:\d+|[ _(-]+{_AGE}\)?)?(?:[ _
 
 def _levels(name: Sequence[str]) -> list[str]:
     """Folded names, with flat spellings such as `INBOX.Junk` taken apart."""
-    folded = (unicodedata.normalize("NFKC", part).casefold().strip() for part in name)
+    folded = (_folded(part).strip() for part in name)
     levels = [level for part in folded for level in re.split(r"[./]", part) if level]
     while levels and levels[0] in _PREFIXES:
         del levels[0]
     return levels
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def mentions_a_role(text: str) -> bool:
+    """A quick test of many names at once. If it fails, none of them has a role by its name."""
+    return any(map(_folded(text).__contains__, _ROLES))
 
 
 def is_inbox(name: Sequence[str]) -> bool:

@@ -93,7 +93,7 @@ def damaged() -> NoModel:
     return NoModel("model.json is damaged: run 'spamscore train' to rebuild it")
 
 
-def row_texts(model: Model) -> list[str]:
+def row_texts(model: Model) -> list[bytes]:
     """Each word with its row, as a line of `model.json`."""
     if not model.words:
         return []
@@ -102,10 +102,11 @@ def row_texts(model: Model) -> list[str]:
     distinct = list(dict.fromkeys(rows))
     texts = json.dumps(distinct, separators=(",", ":"), check_circular=False)[2:-2].split("],[")
     text_of = dict(zip(distinct, texts, strict=True))
-    return [f"{quoted(word)}:[{text_of[row]}]" for word, row in zip(model.words, rows, strict=True)]
+    pairs = zip(map(quoted, model.words), map(text_of.__getitem__, rows), strict=True)
+    return [f"{word}:[{text}]".encode() for word, text in pairs]
 
 
-def model_bytes(model: Model, rows: list[str]) -> bytes:
+def model_bytes(model: Model, rows: list[bytes]) -> bytes:
     """JSON with a line for each setting and each word, so that grep and diff work on it."""
     settings = [f"{json.dumps(key)}: {json.dumps(value)},\n" for key, value in model.header.items()]
-    return "".join(["{\n", *settings, '"words": {\n', ",\n".join(rows), "\n}\n}\n"]).encode()
+    return b'{\n%b"words": {\n%b\n}\n}\n' % ("".join(settings).encode(), b",\n".join(rows))

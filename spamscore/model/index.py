@@ -68,7 +68,7 @@ def open_index(model_path: str, index_path: str) -> IndexedModel | None:
     return None
 
 
-def index_bytes(model: Model, rows: list[str], model_path: str) -> bytes:
+def index_bytes(model: Model, rows: list[bytes], model_path: str) -> bytes:
     """The index of `model`, which has been saved at `model_path`."""
     index = sqlite3.connect(":memory:")
     try:
@@ -83,12 +83,12 @@ def index_bytes(model: Model, rows: list[str], model_path: str) -> bytes:
         index.close()
 
 
-def _blocks(words: list[str], rows: list[str]) -> Iterator[tuple[str, bytes]]:
+def _blocks(words: list[str], rows: list[bytes]) -> Iterator[tuple[str, bytes]]:
     if any(map(gt, words, words[1:])):  # a model that another tool has rewritten
         rows = [row for _, row in sorted(zip(words, rows, strict=True))]
         words = sorted(words)
     for start in range(0, len(words), _LINES_IN_A_BLOCK):
-        lines = "\n".join(["", *rows[start : start + _LINES_IN_A_BLOCK], ""]).encode()
+        lines = b"\n".join([b"", *rows[start : start + _LINES_IN_A_BLOCK], b""])
         yield words[start], _with_checksum(lines)
 
 
