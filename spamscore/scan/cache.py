@@ -37,6 +37,12 @@ class ScanCache:
     def identities(self) -> set[str]:
         return {identity for found in self._before.values() for identity, *_ in found}
 
+    def by_digest(self) -> dict[str, Summary]:
+        """The messages of the mboxes that have changed. Call it after each entry's `get`."""
+        changed = (found for key, found in self._before.items() if key not in self._now)
+        summaries = (summary_of(values) for found in changed for values in found)
+        return {summary.digest: summary for summary in summaries if summary.digest}
+
     def get(self, entry: Entry, *, is_sent: bool) -> list[Summary] | None:
         key = key_of(entry, is_sent=is_sent)
         if key not in self._before:

@@ -47,8 +47,7 @@ def _outranks_a_folder(lesson: Lesson, sighting: Sighting) -> bool:
     if lesson.basis == Basis.FOLDER:
         # It lies in two folders that separate commands name, and must not flip with each.
         was_here_before = any(place.folder == folder for place in lesson.places)
-        is_elsewhere_too = not covers(folder)(lesson.origin) and is_still_at(lesson.origin)
-        return was_here_before and is_elsewhere_too
+        return was_here_before and not covers(folder)(lesson.origin) and is_still_at(lesson.origin)
     if lesson.basis != Basis.MOVED:
         return lesson.is_told
     others = (place for place in lesson.places if place.folder != folder and not place.is_gone)

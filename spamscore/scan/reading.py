@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from types import MappingProxyType
 from typing import NamedTuple
 
 from spamscore.lessons.lesson import Lesson
@@ -33,6 +35,7 @@ class Summary(NamedTuple):
     flags: Flags | None = None  # an mbox keeps them inside the message
     labels: tuple[str, ...] = ()  # Gmail Takeout's
     recipients: tuple[str, ...] = ()  # only if the user may have sent it
+    digest: str = ""  # of its bytes, if it is in an mbox, which changes whenever mail comes
 
 
 class Draft(NamedTuple):
@@ -50,12 +53,22 @@ class Opened(NamedTuple):
 
 
 def open_message(
-    found: RawMessage, *, is_sent: bool = False, wants_draft: Callable[[str], bool] = bool
+    found: RawMessage,
+    *,
+    is_sent: bool = False,
+    wants_draft: Callable[[str], bool] = bool,
+    by_digest: Mapping[str, Summary] = MappingProxyType({}),
 ) -> Opened:
-    """`wants_draft` is asked with the identity, since words are most of the cost."""
+    """`wants_draft` is asked with the identity, since words are most of the cost.
+
+    `by_digest` is what the last scan found in mboxes.
+    """
     entry = found.entry
     if found.fault:
         return Opened(entry.address, Summary("", found.number, found.fault))
+    digest = f"{is_sent:d}{sha256(found.raw).hexdigest()[:32]}" if found.number else ""
+    if (known := by_digest.get(digest)) and not wants_draft(known.identity):
+        return Opened(entry.address, known._replace(number=found.number))
     message = read_message(found.raw)
     dated = arrival_of(message)
     stamp = message.header(VERDICT.lower())[:_SHOWN_CHARACTERS] if message.bookkeeping else ""
@@ -69,6 +82,7 @@ def open_message(
         flags=mbox_flags(message) if may_be_in_mbox else None,
         labels=tuple(labels),
         recipients=tuple(recipients_of(message)) if is_sent or labels else (),
+        digest=digest,
     )
     if not wants_draft(summary.identity):
         return Opened(entry.address, summary)

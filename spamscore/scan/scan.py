@@ -105,7 +105,9 @@ class Scan:
                 each.entry.content_mark: each.entry for each in copies if each.mailbox is mailbox
             }
             if entries := list(own.values()):
-                self._open(mailbox, entries, lambda _, identity: identity in wanted, sent=())
+                self._open(
+                    mailbox, entries, lambda _, identity: identity in wanted, sent=(), by_digest={}
+                )
 
     def raw(self, identity: str) -> bytes:
         """The message's bytes, or none if they can no longer be had."""
@@ -146,6 +148,7 @@ class Scan:
             list(opened_for.values()),
             lambda address, identity: address in teaching and identity not in met,
             sent=sent,
+            by_digest=cache.by_digest(),
         )
         for folder, entry in unknown:
             found = summaries[opened_for[entry.address].address]
@@ -177,6 +180,7 @@ class Scan:
         wants_draft: Callable[[str, str], bool],
         *,
         sent: Collection[str],
+        by_digest: Mapping[str, Summary],
     ) -> dict[str, list[Summary]]:
         """What each address holds. `wants_draft` is asked with an address and an identity."""
         entries = list({entry.address: entry for entry in entries}.values())
@@ -185,8 +189,12 @@ class Scan:
 
         def work(found: RawMessage) -> Opened:
             address = found.entry.address
-            is_sent = address in sent
-            return open_message(found, is_sent=is_sent, wants_draft=partial(wants_draft, address))
+            return open_message(
+                found,
+                is_sent=address in sent,
+                wants_draft=partial(wants_draft, address),
+                by_digest=by_digest,
+            )
 
         def resumed(unfinished: Unfinished) -> Iterator[Opened]:
             unread = []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -50,9 +49,9 @@ class Presence:
     def of(cls, messages: Iterable[Sequence[str]]) -> Presence:
         numbers: dict[str, int] = defaultdict(count().__next__)
         number = numbers.__getitem__
-        ids, lengths = array("i"), []
+        ids, lengths = bytearray(), []
         for words in messages:
-            ids.fromlist(list(map(number, words)))
+            ids += np.fromiter(map(number, words), np.int32, len(words)).tobytes()
             lengths.append(len(words))
         return cls(list(numbers), np.frombuffer(ids, np.int32), np.array(lengths, np.intp))
 

@@ -4,7 +4,7 @@ import shutil
 from contextlib import closing
 
 import pytest
-from support import account
+from support import Spamscore, account, made_up
 
 from spamscore.files.spill import Spill
 from spamscore.lessons.lesson import Lesson
@@ -49,3 +49,30 @@ def test_remembered_lessons_follow_every_write_and_no_failed_one(tmp_path):
             ours.write(Update([Lesson("c")]))
             raise KeyboardInterrupt
         assert ours.lessons() == other.lessons()
+
+
+def test_an_mbox_that_has_changed_teaches_the_same_with_its_cache_as_without(fresh, tmp_path):
+    def write(name, messages):
+        envelope = b"From a Thu Jan  1 00:00:00 2026\n"
+        (tmp_path / "mail" / name).write_bytes(b"".join(envelope + raw + b"\n" for raw in messages))
+
+    def read(label, number):
+        return made_up(label, number, headers="Status: RO\n")
+
+    (tmp_path / "mail").mkdir()
+    ham, spam = ([read(label, number) for number in range(15)] for label in ("ham", "spam"))
+    write("INBOX", [*ham, made_up("ham", 20)])
+    write("Junk", spam)
+    fresh.run("train", tmp_path / "mail")
+    write("INBOX", [*ham[1:], read("ham", 20), read("ham", 21)])
+    write("Junk", [ham[0], *spam])
+    bare = Spamscore(shutil.copytree(fresh.home, tmp_path / "bare"))
+    shutil.rmtree(bare.home / "cache")
+
+    def learned(command):
+        report = command.json("train", tmp_path / "mail")
+        with closing(SqliteStore(str(command.home / "lessons.db"))) as store:
+            return report["relabelled"], report["known"], store.lessons()
+
+    assert (with_cache := learned(fresh)) == learned(bare)
+    assert with_cache[0] == 1
