@@ -26,6 +26,7 @@ from bench.spamd_load import PATIENCE_SECONDS, process_request, replies
 from bench.tables import print_table
 from spamscore import Classifier
 
+SPAMC = ("spamc", "-F", "/dev/null", "-x", "-s", "134217728", "-U")  # and then the socket
 CONNECTIONS = 32
 STALLED_PEERS = 200
 MESSAGES_FOR_EACH_MALFORMED = 20
@@ -91,7 +92,7 @@ def serving(spamscore: Filter, scratch: Path, mail: Sequence[bytes]) -> Iterator
 def deliveries(server: Server, bogofilter: Filter, messages: Sequence[Message]) -> list[Row]:
     """A process for each message, the two programs taking turns."""
     commands = {
-        "spamc": ["spamc", "-F", "/dev/null", "-x", "-s", "134217728", "-U", server.socket],
+        "spamc": [*SPAMC, server.socket],
         "bogofilter -p -e": [bogofilter.command, "-C", "-d", str(bogofilter.home), "-p", "-e"],
     }
     times: dict[str, list[float]] = {name: [] for name in commands}

@@ -1,20 +1,26 @@
-"""Times each command as users call it, beside bogofilter, on the largest corpus in a folder."""
+"""Times each command as users call it, beside bogofilter, on old text mail and recent HTML.
+
+The first is the largest corpus in a folder, and the second all those that are mostly HTML.
+"""
 
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from bench.corpus import Message, by_class, write_maildir
+from bench.corpus import by_class, write_maildir
+from bench.filters import Spamscore
 from bench.runner import parse_options
+from bench.server import SPAMC, serving
 from bench.tables import print_table
 from bench.timing import Timing, mean, median, timed
+from bench.workloads import Workload, largest, recent_html
 
-LESSONS = 20_000
 REPEATS = 5
+REPEATS_OF_LONG_JOBS = 3
 DELIVERIES = 200
 VERDICTS = (0, 1, 2)  # bogofilter's exit codes
 
@@ -22,17 +28,18 @@ VERDICTS = (0, 1, 2)  # bogofilter's exit codes
 class Race:
     """Both programs over the same mail, in a scratch folder."""
 
-    def __init__(self, command: str, messages: Sequence[Message], scratch: Path) -> None:
+    def __init__(self, command: str, workload: Workload, scratch: Path) -> None:
         self.command = command
         self.python = Path(command).with_name("python")
         self.scratch = scratch
         self.home, self.wordlist = scratch / "home", scratch / "bogofilter"
         self.account, self.unseen = scratch / "account", scratch / "unseen"
-        self.lessons = messages[: min(LESSONS, 2 * len(messages) // 3)]
+        self.lessons = workload.lessons
         spam, ham = by_class(self.lessons)
         write_maildir(ham, self.account)
         write_maildir(spam, self.account / ".Junk")
-        self.unseen_files = write_maildir(messages[len(self.lessons) :], self.unseen)
+        self.unseen_files = write_maildir(workload.unseen, self.unseen)
+        self.delivered = self.unseen_files[:: len(self.unseen_files) // DELIVERIES + 1]
         os.sync()
 
     def ours(self, *arguments: str | Path, stdin: Path | None = None) -> Timing:
@@ -53,6 +60,16 @@ class Race:
         spam = self.theirs("-s", "-B", self.account / ".Junk")
         return spam + self.theirs("-n", "-B", self.account)
 
+    def repeated_labelled_training(self) -> Timing:
+        folders = [f"--spam={self.account}/.Junk", f"--ham={self.account}/cur"]
+        run = partial(timed, self.command, "train", *folders, "--home", self.scratch / "labelled")
+        run()
+        return median([run() for _ in range(REPEATS)])
+
+    def rescan_with_a_waiting_message(self, message: Path) -> Timing:
+        shutil.copyfile(message, self.account / "new" / message.name)
+        return self.ours("train", self.account)
+
     def bare_python(self) -> Timing:
         return timed(self.python, "-c", "pass")
 
@@ -67,8 +84,17 @@ class Race:
                 self.bare_python(),
                 self.theirs("-p", "-e", stdin=path),
             )
-            for path in self.unseen_files[:: len(self.unseen_files) // DELIVERIES + 1]
+            for path in self.delivered
         ]
+        return [mean(column) for column in zip(*rows, strict=True)]
+
+    def deliveries_through_spamc(self) -> list[Timing]:
+        """Means for spamc, with our server behind it, and for bogofilter."""
+        with serving(Spamscore(self.command, self.home), self.scratch, []) as server:
+            rows = [
+                (timed(*SPAMC, server.socket, stdin=path), self.theirs("-p", "-e", stdin=path))
+                for path in self.delivered
+            ]
         return [mean(column) for column in zip(*rows, strict=True)]
 
     def _train_a_tenth(self, home: Path) -> None:
@@ -98,20 +124,31 @@ def measure(race: Race) -> list[list[str]]:
         memory = f"{ours.megabytes:.0f} / {other.megabytes:.0f}"
         return [job, times[0], name, times[1], ratio, memory]
 
-    first, their_first = alternately(race.our_first_training, race.their_first_training)
+    first, their_first = alternately(
+        race.our_first_training, race.their_first_training, repeats=REPEATS_OF_LONG_JOBS
+    )
     bulk, their_bulk = alternately(
         lambda: race.ours("classify", "--json", race.unseen),
         lambda: race.theirs("-TT", "-B", race.unseen),
+        repeats=REPEATS_OF_LONG_JOBS,
     )
     (rescan,) = alternately(lambda: race.ours("train", race.account))
+    waiting = median(list(map(race.rescan_with_a_waiting_message, race.unseen_files[-REPEATS:])))
+    labelled = race.repeated_labelled_training()
+    through_spamc, their_delivery_then = race.deliveries_through_spamc()
     delivery, small, python, their_delivery = race.deliveries()
     rows = [
         row("`classify --json` on a maildir", bulk, their_bulk, "bogofilter"),
         row("First `train`", first, their_first, "bogofilter's training"),
         row("`train`, nothing changed", rescan, their_first, "bogofilter's training"),
+        row("`train --spam --ham`, repeated", labelled, their_first, "bogofilter's training"),
+        row("`train`, one message waits", waiting, their_first, "bogofilter's training"),
         row("One delivery", delivery, python, "`python -c pass`"),
         row("One delivery", delivery, their_delivery, "`bogofilter -p -e`"),
         row("One delivery", delivery, small, "a model a tenth the size"),
+        row(
+            "One delivery through `spamc`", through_spamc, their_delivery_then, "`bogofilter -p -e`"
+        ),
     ]
     for arguments in (["explain", race.unseen_files[0]], ["status"], ["--help"]):
         run = partial(timed, race.command, "--home", race.home, *arguments)
@@ -120,7 +157,7 @@ def measure(race: Race) -> list[list[str]]:
     lessons = [
         race.ours("train", "--spam", "-", stdin=path) for path in race.unseen_files[:REPEATS]
     ]
-    rows.insert(3, row("One lesson", median(lessons), their_first, "bogofilter's training"))
+    rows.insert(5, row("One lesson", median(lessons), their_first, "bogofilter's training"))
     return rows
 
 
@@ -128,12 +165,15 @@ def main() -> None:
     options = parse_options(__doc__)
     if len(options.programs) < 2:
         sys.exit("speed is measured side by side: leave out --program")
-    corpus = max(options.corpora, key=lambda each: len(each.messages))
-    with tempfile.TemporaryDirectory() as scratch:
-        race = Race(options.programs[0].command, corpus.messages, Path(scratch))
-        title = f"{corpus.name}: {len(race.lessons):,} lessons, {len(race.unseen_files):,} unseen"
-        head = ["Job", "spamscore", "Beside", "Its time", "Ratio", "Peak MB, ours / its"]
-        print_table(title, head, measure(race))
+    if not shutil.which("spamc"):
+        sys.exit("spamc is missing: install it")
+    head = ["Job", "spamscore", "Beside", "Its time", "Ratio", "Peak MB, ours / its"]
+    with tempfile.TemporaryDirectory() as copies:
+        workloads = [largest(options.corpora), recent_html(options.corpora, Path(copies))]
+        for workload in filter(None, workloads):
+            with tempfile.TemporaryDirectory() as scratch:
+                race = Race(options.programs[0].command, workload, Path(scratch))
+                print_table(workload.title, head, measure(race))
 
 
 if __name__ == "__main__":
