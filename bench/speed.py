@@ -90,7 +90,9 @@ class Race:
 
     def deliveries_through_spamc(self) -> list[Timing]:
         """Means for spamc, with our server behind it, and for bogofilter."""
-        with serving(Spamscore(self.command, self.home), self.scratch, []) as server:
+        learned = [message.path.read_bytes() for message in self.lessons[:DELIVERIES]]
+        with serving(Spamscore(self.command, self.home), self.scratch, learned) as server:
+            list(server.ask(len(learned)))  # its first messages load what the others need
             rows = [
                 (timed(*SPAMC, server.socket, stdin=path), self.theirs("-p", "-e", stdin=path))
                 for path in self.delivered
