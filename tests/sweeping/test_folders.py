@@ -8,6 +8,7 @@ from accounts import Imap, Maildir
 from support import made_up, maildir, program
 
 from bench.dovecot import PASSWORD
+from spamscore.mailboxes.imap import listing
 
 HAM = [made_up("ham", number) for number in range(15)]
 SPAM = [made_up("spam", number) for number in range(15)]
@@ -209,3 +210,14 @@ def test_a_servers_oddities_stop_nothing(imap, user, new, said, instead):
     report = user.sweep(account)
     assert any(changed)
     assert (len(report.moved), report.learning.header["ham"]) == (1, 16)
+
+
+@pytest.mark.parametrize("kind", ["dovecot", "bare"])
+def test_a_folder_too_large_for_one_answer_is_listed_in_parts(imap, user, monkeypatch, kind):
+    monkeypatch.setattr(listing, "_UIDS_IN_AN_ANSWER", 4)
+    account = imap(kind).fill()
+    assert user.train(account).learned == {"spam": 15, "ham": 15}
+    account.flag(HAM[14], "INBOX", "SF")
+    account.move(HAM[5], "INBOX", "Junk")
+    user.train(account)
+    assert (user.teaches(HAM[14]), user.teaches(HAM[5])) == ("told ham", "told spam")

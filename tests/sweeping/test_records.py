@@ -2,6 +2,7 @@
 
 import pytest
 from accounts import Imap, Maildir
+from daemons import running_redis
 from support import made_up
 
 import spamscore
@@ -94,3 +95,14 @@ def test_mail_that_the_user_brings_to_the_inbox_stays_there(account, user):
     account.move(kept, "Receipts", "INBOX")
     account.flag(kept, "INBOX", "")
     assert user.sweep(account).moved == []
+
+
+def test_the_record_may_lie_in_redis(account, user, new):
+    with running_redis() as redis:
+        user.configure(f'store = "{redis.address}"\n[thresholds]\nspam = 2\n')
+        user.train(account)
+        account.put("INBOX", new.spam)
+        assert len(user.sweep(account, dry_run=True).moved) == 1
+        assert user.lesson(new.spam) is None
+        assert len(user.sweep(account).moved) == len(user.sweep(account, undo=True).moved) == 1
+        assert (user.sweep(account).moved, told(user)) == ([], 0)
