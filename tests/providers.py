@@ -37,7 +37,8 @@ class Arrival(NamedTuple):
 
     @property
     def signature(self):
-        return f"DKIM-Signature: v=1; d={self.domain}; s=one; b=AAAA\n" * self.is_signed
+        tags = f"v=1; a=rsa-sha256; d={self.domain}; s=one;\n\th=from; bh=AAAA; b=AAAA"
+        return f"DKIM-Signature: {tags}\n" * self.is_signed
 
     def border(self, host):
         return (

@@ -152,8 +152,10 @@ def _trace(olds: list[_Report1], sender: str) -> Trace:
     is_own = top.hops == 0 or (top.hops == 1 and top.is_receiver)
     site = family_of(server_name(top.server)) if is_own else ""
     unknown = Hop(receiver="", networks="")
+    is_signed = any(each.results.get("dkim") in ("pass", "fail") for each in reports)
     return Trace(
         hops=(Hop(receiver=site, networks=""), *[unknown] * olds[-1].hops),
         reports=reports,
-        is_signed=any(each.results.get("dkim") in ("pass", "fail") for each in reports),
+        is_signed=is_signed,
+        is_fit_for_checking=is_signed,
     )

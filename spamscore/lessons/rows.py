@@ -81,7 +81,7 @@ def _places(text: str) -> tuple[Place, ...]:
 
 @lru_cache(_REMEMBERED)
 def _trace(text: str) -> Trace:
-    hops, reports, is_signed, is_undelivered = json.loads(text)
+    hops, reports, is_signed, is_undelivered, is_fit_for_checking = json.loads(text)
     return Trace(
         hops=tuple(Hop(str(receiver), str(networks)) for receiver, networks in hops),
         reports=tuple(
@@ -90,4 +90,5 @@ def _trace(text: str) -> Trace:
         ),
         is_signed=bool(is_signed),
         is_undelivered=bool(is_undelivered),
+        is_fit_for_checking=bool(is_fit_for_checking),
     )

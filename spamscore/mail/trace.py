@@ -11,6 +11,7 @@ from spamscore.mail.authentication import (
 )
 from spamscore.mail.message import Message
 from spamscore.mail.received import SUPPLIED_DATE, Hop, hop_of
+from spamscore.mail.signatures import is_fit_for_checking
 
 _MOST_HOPS = 5  # Microsoft 365 writes its header beneath three, and a gateway may add one
 _MOST_REPORTS = 10  # Proton writes up to six
@@ -23,6 +24,7 @@ class Trace(NamedTuple):
     reports: tuple[Report, ...] = ()
     is_signed: bool = False  # it has a DKIM signature, sound or not
     is_undelivered: bool = False  # a milter supplied its first hop, and put that above all reports
+    is_fit_for_checking: bool = False  # a DKIM checker is sure to have reported on it
 
     @property
     def site(self) -> str:
@@ -61,4 +63,5 @@ def trace_of(message: Message, sender: str) -> Trace:
         reports=tuple(reports),
         is_signed="dkim-signature" in dict(message.headers),
         is_undelivered=is_undelivered,
+        is_fit_for_checking=is_fit_for_checking(message),
     )

@@ -79,7 +79,7 @@ def _up_to_last_usual(reports: Iterable[Report], layout: Layout, trace: Trace) -
         next((at for at, report in enumerate(named, 1) if _stands_for(report, header)), 0)
         for header in layout["usual"]
         # OpenDKIM passes over a malformed signature in silence, which leaves a sender's on top.
-        if header["check"] != "dkim"
+        if header["check"] != "dkim" or (trace.is_fit_for_checking and not trace.is_undelivered)
     ]
     return named[: max(ends, default=0)]
 

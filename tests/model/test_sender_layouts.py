@@ -129,16 +129,21 @@ def test_a_gateways_checks_count_only_in_mail_that_came_from_the_gateway(tmp_pat
     assert (real["name"], direct) == ("DMARC passed", UNCHECKED)
 
 
-def test_a_header_about_dkim_alone_is_not_believed_below_the_border(tmp_path):
-    """OpenDKIM writes nothing for a malformed signature, so the first such header may be forged."""
+def test_opendkim_alone_is_believed_only_where_it_must_have_written_a_header(tmp_path):
+    """It writes nothing for a message that it cannot parse, which leaves a forged header on top."""
 
     def opendkim(mail):
         return mail.border("mx.example") + results("mx.example", mail.dkim) * mail.is_signed
 
-    forged = FAILING.border("mx.example") + results("mx.example", PASSING.dkim)
-    raw = made_up("ham", 99, headers=f"{forged}DKIM-Signature: x\n")
-    rows = trained(tmp_path, [opendkim, gmail]).json("explain", stdin=raw)["other"]
-    assert rows[0] == UNCHECKED
+    def row(headers):
+        return command.json("explain", stdin=made_up("ham", 99, headers=headers))["other"][0]
+
+    command, sound = trained(tmp_path, [opendkim, gmail]), PASSING.signature
+    assert row(opendkim(PASSING) + sound)["name"] == "DKIM passed"
+    assert row(opendkim(FAILING._replace(is_signed=True)) + sound)["name"] == "DKIM failed"
+    unsound = [sound.replace("v=1;", tags) for tags in ("", "v=1; t=-1;", "v=1; x;", "v=1; é=1;")]
+    for rest in ("", f"{sound}DKIM-Signature: x\n", f"{sound}Odd;Name: x\n", *unsound):
+        assert row(opendkim(PASSING) + rest) == UNCHECKED
 
 
 def test_one_busy_senders_own_header_is_not_taken_for_the_servers(tmp_path):
