@@ -10,7 +10,7 @@ _BYTES_IN_MEMORY = 64_000_000  # the words of some 30,000 messages, so few runs 
 
 
 class Spill(Mapping[str, bytes]):
-    """The first values stay in memory. Later ones go to a private file that has no name."""
+    """Values stay in memory until they are too many, and then go to a private, nameless file."""
 
     def __init__(self, folder: str | None = None) -> None:
         """Without `folder`, the file is in the system's place for such."""
@@ -20,17 +20,21 @@ class Spill(Mapping[str, bytes]):
         self._file: BinaryIO | None = None
 
     def add(self, key: str, value: bytes) -> None:
+        self._values[key] = value
         self._room -= len(value)
-        if self._room >= 0:
-            self._values[key] = value
-            return
-        if not self._file:
+        if self._file:
+            self._write_out(self._file, key)
+        elif self._room < 0:
             import tempfile
 
             self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
-        start = self._file.tell()
-        self._values[key] = range(start, start + self._file.write(value))
-        self._file.flush()
+            for each in self._values:
+                self._write_out(self._file, each)
+
+    def _write_out(self, file: BinaryIO, key: str) -> None:
+        start = file.tell()
+        self._values[key] = range(start, start + file.write(self[key]))
+        file.flush()
 
     def only(self, keys: Iterable[str]) -> Spill:
         """For reading, until this one is cleared."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from spamscore.mail.stamp import scored_verdict
@@ -42,6 +43,11 @@ class Step(NamedTuple):
     run: int
     label: Label | None
     basis: Basis
+
+
+@lru_cache  # a run gives most of its lessons the same steps, and one copy of them saves memory
+def _followed_by(steps: tuple[Step, ...], step: Step) -> tuple[Step, ...]:
+    return (*steps, step)
 
 
 class Place(NamedTuple):
@@ -158,7 +164,7 @@ class Lesson(NamedTuple):
         return [step.run for step in self.steps]
 
     def taught(self, step: Step) -> Lesson:
-        steps = (*self.steps, step)
+        steps = _followed_by(self.steps, step)
         return self._replace(steps=steps, is_forgotten=False, was_undone=False, is_held=False)
 
     def without_run(self, run: int) -> Lesson:

@@ -98,12 +98,12 @@ def row_texts(model: Model) -> list[bytes]:
     if not model.words:
         return []
     # Most rare words share their row with many others. One call of the fast encoder does them all.
-    rows = list(map(tuple, model.words.values()))
-    distinct = list(dict.fromkeys(rows))
-    texts = json.dumps(distinct, separators=(",", ":"), check_circular=False)[2:-2].split("],[")
-    text_of = dict(zip(distinct, texts, strict=True))
-    pairs = zip(map(quoted, model.words), map(text_of.__getitem__, rows), strict=True)
-    return [f"{word}:[{text}]".encode() for word, text in pairs]
+    distinct: dict[tuple[float, ...], int] = {}
+    numbers = [distinct.setdefault(tuple(row), len(distinct)) for row in model.words.values()]
+    encoded = json.dumps(list(distinct), separators=(",", ":"), check_circular=False)
+    texts = encoded[2:-2].split("],[")
+    pairs = zip(map(quoted, model.words), numbers, strict=True)
+    return [f"{word}:[{texts[number]}]".encode() for word, number in pairs]
 
 
 def model_bytes(model: Model, rows: list[bytes]) -> bytes:

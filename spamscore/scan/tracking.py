@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from spamscore.lessons.lesson import Lesson, Place
 from spamscore.mailboxes.addresses import is_still_at
@@ -232,4 +233,10 @@ def _updated(
 
 
 def in_fixed_order(places: Collection[Place]) -> tuple[Place, ...]:
-    return tuple(sorted(places, key=str) if len(places) > 1 else places)
+    return _shared(tuple(sorted(places, key=str) if len(places) > 1 else places))
+
+
+@lru_cache
+def _shared(places: tuple[Place, ...]) -> tuple[Place, ...]:
+    """Most lessons lie where many others do, and one copy of that saves memory."""
+    return places
