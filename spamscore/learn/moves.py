@@ -92,6 +92,10 @@ def _source(move: SpooledMove, moved: Sighting, lesson: Lesson, scan: Scan) -> F
     """The last folder on a side that the message lay in, unless the lesson knows better."""
     if lesson.is_held and Place(moved.folder.address, moved.role) in lesson.places:
         return None  # a scan has seen this move already, as part of a slip
+    own = (each for each in lesson.places if _is_in_account(each, moved.folder))
+    sides_last_seen = {each.role for each in own} & SIDES
+    if sides_last_seen and moved.role not in sides_last_seen:
+        return None  # a scan saw it on another side, perhaps between a move and its undoing
     named = _folder_named(move.source, scan) if move.source != move.destination else None
     if named and named.role in SIDES:
         return named
@@ -104,8 +108,12 @@ def _source(move: SpooledMove, moved: Sighting, lesson: Lesson, scan: Scan) -> F
     return next(iter(filed or [each for each in scan.folders if each.is_inbox]), None)
 
 
+def _is_in_account(place: Place, folder: Folder) -> bool:
+    return place.folder.startswith(f"{folder.account}/")
+
+
 def _lying_in(folder: Folder, lesson: Lesson, moved: Sighting) -> Lesson:
-    elsewhere = [each for each in lesson.places if not each.folder.startswith(f"{folder.account}/")]
+    elsewhere = [each for each in lesson.places if not _is_in_account(each, folder)]
     lesson = lesson._replace(
         places=in_fixed_order([*elsewhere, Place(folder.address, folder.role)])
     )

@@ -124,6 +124,21 @@ def test_a_teachers_move_reaches_the_sites_model_and_nobody_elses_mail_does(site
     assert (status["spam"], status["ham"]) == (30, 31)
 
 
+def test_a_move_that_a_round_has_seen_can_be_undone_before_the_spool_is_read(site):
+    site.run("systemctl stop spamscore-learn")
+    site.upload([raw := made_up("ham", 200)], KIM, "INBOX")
+    site.run(f"spamscore train-site {KIM}")
+    site.move(KIM, "INBOX", "Junk", matching=only(raw))
+    # As if the move had come just after this round looked into the spool.
+    site.run(f"mkdir /run/late; mv {HOME}/moves/* /run/late; spamscore train-site {KIM}")
+    assert lesson(site, raw) == "spam"
+    site.run(f"mv /run/late/* {HOME}/moves")
+    site.move(KIM, "Junk", "INBOX", matching=only(raw))
+    site.run("systemctl start spamscore-learn")
+    site.wait_for_learner()
+    assert lesson(site, raw) == "ham"
+
+
 def test_a_broken_account_or_a_strange_name_stops_no_other(site):
     names = ["../../outside", "-x", "$(touch /run/ran)", "a*"]
     users = site.machine.path("/etc/dovecot/users")
