@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import time
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -27,12 +28,23 @@ _Turns = Iterator[Outcome | None]
 
 def train_site(site: Home, users: Sequence[str] = ()) -> Iterator[Outcome]:
     """One round of these users, or of all."""
+    _check_is_a_site(site)
     return filter(None, _round(site, users))
 
 
 def watch_site(site: Home) -> Iterator[Outcome]:
     """Round after round and, beside them, each user who has just moved mail. It never ends."""
+    _check_is_a_site(site)
     return filter(None, chain.from_iterable(zip(_rounds(site), _after_moves(site), strict=True)))
+
+
+def _check_is_a_site(home: Home) -> None:
+    """Or a forgotten --home would copy every user's words to where no server reads them."""
+    if not os.path.isdir(home.users):
+        raise SpamscoreError(
+            f"cannot find the folder {home.users}: give --home the site's home, and run this as"
+            " root or as the mail's owner"
+        )
 
 
 def _round(site: Home, users: Sequence[str]) -> _Turns:

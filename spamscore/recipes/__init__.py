@@ -10,6 +10,7 @@ import sysconfig
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
+from spamscore.mailboxes.imap.address import DOVECOT, SWEEP_NEEDS_A_LOGIN
 from spamscore.mailboxes.opening import Opener
 from spamscore.recipes import personal, site, sweeping
 from spamscore.recipes.quoting import check_path
@@ -60,6 +61,8 @@ def _to_sweep(given: list[StrPath], wiring: Wiring) -> tuple[str, ...]:
     opener = Opener(home, config)
     accounts = [str(opener.remote_address(each) or _absolute(each)) for each in given]
     for account in accounts:
+        if account.startswith(f"{DOVECOT}://"):
+            raise SpamscoreError(f"{account}: {SWEEP_NEEDS_A_LOGIN}")
         check_path(account)
     return tuple(accounts)
 

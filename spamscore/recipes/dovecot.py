@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from spamscore.mail.stamp import VERDICT
 from spamscore.recipes.personal import SCORED_UNSURE
-from spamscore.recipes.script import START, check_dovecot, saved
+from spamscore.recipes.script import START, check_account, check_dovecot, saved
 from spamscore.recipes.sieve_setup import FOLDER, check_unset, compiled, program
 from spamscore.recipes.wiring import Wiring
 
 FILING_FILE = "/etc/dovecot/conf.d/96-spamscore-filing.conf"
 _SPAMC_SECONDS = 8  # Dovecot ends a filter after 10
 _SPAMC_BYTES = 50_000_000  # it reserves this several times over, of the 256 MB that Dovecot allows
+# Under a prefix nothing would be filed, and a second namespace would stop all delivery.
+_CHECK_NAMESPACE = """\
+namespace=$(doveconf -n | sed -n '/^namespace inbox {/,/^}/p')
+echo "$namespace" | grep -q 'inbox = yes' && ! echo "$namespace" | grep -q 'prefix = .' ||
+    fail "Dovecot has no 'namespace inbox' without a prefix: adapt this script's folders by hand"
+"""
 
 _SETTINGS = {
     "2.3": f"""\
@@ -75,7 +81,7 @@ if exists "{VERDICT}" {{
 #!/bin/sh
 # Run this as root, after 'spamscore recipe postfix'. Dovecot then has each copy of a message
 # scored by its own user's model, and files it before that user's rules run.
-{START}{check_dovecot(wiring)}\
+{START}{check_dovecot(wiring)}{check_account(wiring)}{_CHECK_NAMESPACE}\
 command -v spamc >/dev/null || fail 'install spamc first'
 {check_unset(wiring, taken, unless_exists=FILING_FILE)}
 {program("filter", "spamscore-restamp", restamp)}

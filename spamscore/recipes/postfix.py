@@ -7,7 +7,7 @@ import shlex
 from spamscore.home import Home
 from spamscore.mail.stamp import EVIDENCE, VERDICT
 from spamscore.recipes.script import START, check_account, saved, site_account
-from spamscore.recipes.units import started, unit
+from spamscore.recipes.units import started, unit, unit_file
 from spamscore.recipes.wiring import Wiring
 
 _QUEUE = "/var/spool/postfix"
@@ -20,6 +20,16 @@ _SERVICE_SETTINGS = f"""\
 SupplementaryGroups=postfix
 ProtectSystem=strict
 ReadWritePaths={_QUEUE}/spamscore
+"""
+_UNIT = unit_file("spamscore")
+_CHECK_NOTHING_IS_IN_THE_WAY = f"""\
+test ! -e {_UNIT} || grep -qF {_SOCKET} {_UNIT} ||
+    fail "this would replace {_UNIT}: move it away, and keep its options with 'systemctl edit'"
+# Mail that a filter hands back through sendmail would lose its stamp.
+for filter in $(postconf -M | awk '$8 == "pipe" {{ print $1 }}'); do
+    ! {{ postconf -nx; postconf -Px; }} | grep -qE "content_filter = $filter(:|$)" ||
+        fail "mail would lose its stamp in the content_filter $filter: remove that first"
+done
 """
 
 
@@ -36,7 +46,7 @@ def postfix(wiring: Wiring) -> str:
     return f"""\
 #!/bin/sh
 # Run this as root. It starts the server, and has Postfix ask it to stamp incoming mail.
-{START}{check_account(wiring)}
+{START}{check_account(wiring)}{_CHECK_NOTHING_IS_IN_THE_WAY}
 # Debian's Postfix runs in a chroot, so the socket lies in its queue folder.
 install -d -o {shlex.quote(account)} -g postfix -m 750 {_QUEUE}/spamscore
 runuser -u {shlex.quote(account)} -- mkdir -p -m 700 {shlex.quote(home.users)}

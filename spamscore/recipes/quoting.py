@@ -1,4 +1,4 @@
-"""Wiring as each program's configuration must spell them."""
+"""Paths and commands as each program's configuration must spell them."""
 
 from __future__ import annotations
 

@@ -35,10 +35,14 @@ def command_line(wiring: Wiring, *arguments: str) -> str:
     return " ".join([_word(wiring.command), *words])
 
 
+def unit_file(name: str) -> str:
+    return f"/etc/systemd/system/{name}.service"
+
+
 def started(name: str, text: str) -> str:
     """Commands that install a unit, and start it now and at every boot."""
     return f"""\
-{saved(f"/etc/systemd/system/{name}.service", text)}\
+{saved(unit_file(name), text)}\
 systemctl daemon-reload
 systemctl enable {name}
 systemctl restart {name}

@@ -7,6 +7,9 @@ import shlex
 from spamscore.recipes.script import MAIL_ACCOUNT, START, check_dovecot, saved
 from spamscore.recipes.wiring import Wiring
 
+_FILE = "/etc/dovecot/conf.d/95-vmail.conf"
+# What the script would replace, as `postconf -n` and `postconf -M` print it.
+_REPLACED = "virtual_mailbox_maps|virtual_alias_maps|virtual_transport|smtpd_sasl_path|submission"
 _USERS = {
     "2.3": f"""\
 mail_home = /var/vmail/%d/%n
@@ -58,20 +61,25 @@ service auth {
 
 
 def vmail(wiring: Wiring) -> str:
-    settings = saved("/etc/dovecot/conf.d/95-vmail.conf", _USERS[wiring.dovecot] + _FOR_POSTFIX)
     return f"""\
 #!/bin/sh
 # Run this as root, on a new Postfix and Dovecot. It keeps all mail under the account
 # {MAIL_ACCOUNT}, for the users in /etc/dovecot/users. System users can no longer log in to Dovecot.
-{START}{check_dovecot(wiring)}
+{START}{check_dovecot(wiring)}\
+test -e {_FILE} ||
+    ! {{ postconf -n; postconf -M; }} | grep -E '^({_REPLACED}) ' ||
+    fail 'Postfix has these settings already: merge this script with them by hand'
+
 # Dovecot refuses the low numbers that system accounts may get.
 id {MAIL_ACCOUNT} >/dev/null 2>&1 ||
     useradd --user-group --home-dir /var/vmail --shell /usr/sbin/nologin {MAIL_ACCOUNT}
 install -d -o {MAIL_ACCOUNT} -g {MAIL_ACCOUNT} -m 700 /var/vmail {shlex.quote(wiring.home)}
 
+# The rest is done once, since the settings are then yours to change.
+test ! -e {_FILE} || exit 0
 test -e /etc/dovecot/users || install -g dovecot -m 640 /dev/null /etc/dovecot/users
 sed -i 's/^!include auth-system/#&/' /etc/dovecot/conf.d/10-auth.conf
-{settings}
+{saved(_FILE, _USERS[wiring.dovecot] + _FOR_POSTFIX)}
 touch /etc/postfix/vmailbox /etc/postfix/virtual
 postmap hash:/etc/postfix/vmailbox hash:/etc/postfix/virtual
 postconf 'virtual_mailbox_maps = hash:/etc/postfix/vmailbox' \\

@@ -159,6 +159,8 @@ def test_a_forged_stamp_goes_but_an_attached_message_keeps_its_own(site):
 
 def test_the_recipes_can_be_run_again(site):
     settings = "postconf -n; postconf -M; doveconf -n"
+    site.run("postconf -P submission/inet/syslog_name=ours")
+    site.run("echo 'mail_max_userip_connections = 20' >>/etc/dovecot/conf.d/95-vmail.conf")
     before = site.run(settings)
     site.run("for each in vmail postfix dovecot imapsieve; do spamscore recipe $each | sh; done")
     site.wait_for_server()
@@ -167,19 +169,45 @@ def test_the_recipes_can_be_run_again(site):
     assert verdicts(only_copy(site, SAM, raw, "Junk")) == ["spam"]
 
 
-@pytest.mark.parametrize(
-    ("script", "cause"),
-    [
-        ("spamscore recipe postfix --home /run/not-made | sh", "vmail cannot write in"),
-        (
-            "for each in 2.3 2.4; do dovecot --version | grep -q ^$each ||"
-            " spamscore recipe dovecot --dovecot $each | sh; done",
-            "give --dovecot the version",
-        ),
-    ],
-    ids=["home", "version"],
-)
-def test_a_recipe_that_cannot_work_stops_with_one_line(site, script, cause):
-    done = site.machine.attempt(script)
+UNIT = "/etc/systemd/system/spamscore.service"
+VMAIL = "/etc/dovecot/conf.d/95-vmail.conf"
+EXTRA = "/etc/dovecot/conf.d/50-extra.conf"
+OBSTACLES = {
+    "home": ("spamscore recipe postfix --home /run/not-made | sh", "vmail cannot write in"),
+    "no home": ("SPAMSCORE_HOME= spamscore recipe dovecot | sh", "vmail cannot write in"),
+    "no home to train": ("SPAMSCORE_HOME= spamscore train-site", "give --home the site's home"),
+    "version": (
+        "for each in 2.3 2.4; do dovecot --version | grep -q ^$each ||"
+        " spamscore recipe dovecot --dovecot $each | sh; done",
+        "give --dovecot the version",
+    ),
+    "virtual users": (
+        f"mv {VMAIL} /run/kept; trap 'mv /run/kept {VMAIL}' EXIT; spamscore recipe vmail | sh",
+        "Postfix has these settings already",
+    ),
+    "unit": (
+        f"mv {UNIT} /run/kept; trap 'mv /run/kept {UNIT}' EXIT; spamscore recipe systemd >{UNIT};"
+        " spamscore recipe postfix | sh",
+        f"would replace {UNIT}",
+    ),
+    "content filter": (
+        "trap 'postconf -PX smtp/inet/content_filter; postconf -MX old/unix' EXIT;"
+        " postconf -M 'old/unix = old unix - n n - 10 pipe user=vmail argv=/usr/bin/false';"
+        " postconf -P smtp/inet/content_filter=old:; spamscore recipe postfix | sh",
+        "content_filter old",
+    ),
+    "prefix": (
+        rf"trap 'rm {EXTRA}' EXIT; printf 'namespace inbox {{\nprefix = INBOX.\n}}\n' >{EXTRA};"
+        " spamscore recipe dovecot | sh",
+        "without a prefix",
+    ),
+    "sweep": (f"spamscore sweep dovecot://{SAM}", "sweep needs a login"),
+    "recipe sweep": (f"spamscore recipe sweep --account dovecot://{SAM}", "sweep needs a login"),
+}
+
+
+@pytest.mark.parametrize(("script", "cause"), OBSTACLES.values(), ids=OBSTACLES)
+def test_a_command_that_cannot_work_stops_with_one_line(site, script, cause):
+    done = site.machine.attempt(f"export SPAMSCORE_HOME={HOME}; {script}")
     (line,) = done.stderr.decode().splitlines()
     assert (done.returncode, cause in line) == (1, True)

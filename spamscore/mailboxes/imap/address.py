@@ -13,6 +13,7 @@ from spamscore.errors import SpamscoreError
 _PORTS = {"imap": 143, "imaps": 993}
 _HIGHEST_PORT = 65535
 DOVECOT = "dovecot"  # the scheme of an account in this machine's Dovecot, which has no host
+SWEEP_NEEDS_A_LOGIN = "sweep needs a login: give imaps://USER@HOST"
 _BELOW_ACCOUNT = r"(?:/(?P<folder>.*?)(?:#(?P<uid>[0-9]{1,10}))?)?"
 _DOVECOT_ADDRESS = re.compile(rf"{DOVECOT}://(?P<user>\w[^/*?]*){_BELOW_ACCOUNT}", re.IGNORECASE)
 _ADDRESS = re.compile(

@@ -10,7 +10,7 @@ from typing import cast
 
 from spamscore.errors import AccountFault
 from spamscore.mailboxes.imap import moving
-from spamscore.mailboxes.imap.address import DOVECOT, folder_address
+from spamscore.mailboxes.imap.address import DOVECOT, SWEEP_NEEDS_A_LOGIN, folder_address
 from spamscore.mailboxes.imap.connection import Connection, Selected
 from spamscore.mailboxes.imap.download import Download
 from spamscore.mailboxes.imap.entry import ImapEntry
@@ -57,7 +57,7 @@ class ImapMailbox:
 
     def check_for_filing(self) -> None:
         if self._connection.account.scheme == DOVECOT:
-            raise AccountFault(self.address, "sweep needs a login: give imaps://USER@HOST")
+            raise AccountFault(self.address, SWEEP_NEEDS_A_LOGIN)
         if not self._inbox or self.address != str(self._connection.account):
             problem = f"sweep takes a whole account: give {self._connection.account}"
             raise AccountFault(self.address, problem)
