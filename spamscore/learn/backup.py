@@ -74,6 +74,7 @@ def restore(path: StrPath, *, home: HomeLike = None, force: bool = False) -> Bac
             words = dict(contents.words) | dict(store.words(swept))
             notes |= note_of_moves(notes, swept.values()) if swept else {}
             store.write(Update(lessons.values(), words, notes, replaces_all=True))
+        contents.words.clear()  # they are stored, and the fit needs the memory
         problems += _restore_settings(home, contents.settings)
         refit(home, Config(home.config), store)
     return _summary(path, home, contents.lessons, problems)
