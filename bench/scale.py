@@ -11,6 +11,7 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
+from email.utils import formatdate
 from functools import partial
 from pathlib import Path
 
@@ -76,6 +77,8 @@ def measure(
             junk.add("INBOX", raw)
     lesson, backup = scratch / "lesson", scratch / "backup"
     lesson.write_bytes(respelled(messages[0].path.read_bytes(), size))
+    received = f"Received: by mx.example.org; {formatdate()}\n".encode()  # so that it waits
+    just_delivered = received + respelled(messages[1].path.read_bytes(), size)
     os.sync()
 
     columns = {}
@@ -85,9 +88,9 @@ def measure(
             "First `train`": run("train", account.path),
             "`train`, nothing changed": run("train", account.path),
         }
-        account.add("INBOX", respelled(messages[1].path.read_bytes(), size), is_read=False)
+        account.add("INBOX", just_delivered, is_read=False)
         found |= {
-            "`train`, one new message": run("train", account.path),
+            "`train`, one message waits": run("train", account.path),
             "One lesson": run("train", "--spam", "-", stdin=lesson),
             "One delivery": run("classify", stdin=lesson),
             "`classify` on all of it": run("classify", "--json", account.path),
