@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -196,24 +196,12 @@ class Scan:
                 by_digest=by_digest,
             )
 
-        def resumed(unfinished: Unfinished) -> Iterator[Opened]:
-            unread = []
-            for entry in sorted(entries, key=lambda entry: -entry.delivered):
-                found = unfinished.take(entry, is_sent=entry.address in sent)
-                if found and (
-                    found.draft or not wants_draft(entry.address, found.summary.identity)
-                ):
-                    yield found
-                else:
-                    unread.append(entry)
-            with unfinished.adding():
-                for entry, found in zip(unread, mailbox.read(work, unread), strict=True):
-                    unfinished.add(entry, found, is_sent=entry.address in sent)
-                    yield found
-
-        unfinished = self._unfinished.get(mailbox.address)
+        if unfinished := self._unfinished.get(mailbox.address):
+            results = unfinished.read(work, entries, wants_draft, sent=sent)
+        else:
+            results = mailbox.read(work, entries)
         summaries: dict[str, list[Summary]] = defaultdict(list)
-        for opened in resumed(unfinished) if unfinished else mailbox.read(work, entries):
+        for opened in results:
             summaries[opened.address].append(opened.summary)
             if opened.draft and opened.summary.identity not in self.drafts:
                 self.keep(opened.draft)
