@@ -10,7 +10,7 @@ from spamscore.home import Home
 from spamscore.learn.training import Training
 from spamscore.lessons.store import Store
 from spamscore.mailboxes.roles import Role
-from spamscore.scan.plan import Plan
+from spamscore.scan.plan import Change, Plan
 from spamscore.sweeping import judging, mending
 from spamscore.sweeping.choosing import Candidate, candidates
 from spamscore.sweeping.filing import file
@@ -34,7 +34,7 @@ class Round:
     options: Options
     report: SweepReport
     resumes_in: Home
-    is_urgent: bool  # new mail is filed before the model takes in what is only assumed
+    is_urgent: bool  # new mail is filed before the refit, unless the user has corrected a label
 
     def run(self) -> bool:
         """True if it changed something, which another round should then look at."""
@@ -51,7 +51,7 @@ class Round:
             stored = replace(stored, next_time=None)
         written = store.notes()
 
-        fits_last = self.is_urgent and not _has_told(stored.plan)
+        fits_last = self.is_urgent and not _has_a_correction(stored.plan)
         if not fits_last:
             self.report.add_learning(training.finish(stored, store))
         if unfinished:
@@ -79,5 +79,6 @@ class Round:
         file(mover, [each for each in chosen if each.lesson.identity in verdicts], verdicts, roles)
 
 
-def _has_told(plan: Plan) -> bool:
-    return any(plan.lessons[identity].is_told for identity in plan.changes)
+def _has_a_correction(plan: Plan) -> bool:
+    changed = (key for key, change in plan.changes.items() if change != Change.CONFIRMED)
+    return any(plan.lessons[identity].is_told for identity in changed)
