@@ -6,15 +6,18 @@ import io
 import os
 import signal
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 
 import click
+from click.shell_completion import CompletionItem
 
 from spamscore.cli.deliver import EXIT_ERROR
-from spamscore.cli.options import complain
+from spamscore.cli.options import HOME_HELP, complain, complete_folder
 from spamscore.errors import TEMPORARY_FAILURE, SpamscoreError
 
-# Each is the `command` of the module of its name. The summaries spare `--help` from loading them.
+# Each is the `command` of the module of its name. The summaries spare `--help` and the Tab key
+# from loading them.
 COMMANDS = {
     "train": "Learn from a maildir, or from mail that you label.",
     "sweep": "Learn from an IMAP account or a maildir, and move its spam to Junk.",
@@ -29,6 +32,7 @@ COMMANDS = {
     "backup": "Write all lessons and settings to one file.",
     "restore": "Bring a backup into this home.",
     "serve": "Answer spamc, Exim and milters over the spamd protocol.",
+    "help": "Show this list, or the help for one command.",
 }
 
 
@@ -43,13 +47,32 @@ class Commands(click.Group):
         command: click.Command = import_module(f"spamscore.cli.{module}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if name not in COMMANDS and not ctx.resilient_parsing:
+            nearest = get_close_matches(name.lower(), COMMANDS, n=1)
+            hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+            ctx.fail(f"there is no command '{name}'{hint}")
+        return super().resolve_command(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        names = [name for name in COMMANDS if name.startswith(incomplete)]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [CompletionItem(name, help=COMMANDS[name]) for name in names] + options
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--home", metavar="DIR", help="Where the lessons and the model are kept.")
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`spamscore help COMMAND` describes one command and its options.",
+)
+@click.option("--home", metavar="DIR", shell_complete=complete_folder, help=HOME_HELP)
 @click.version_option(package_name="spamscore", message="%(prog)s %(version)s")
 @click.pass_context
 def spamscore(context: click.Context, home: str | None) -> None:
@@ -69,7 +92,9 @@ def run(arguments: list[str]) -> int:
         error.show()
         return error.exit_code
     except click.ClickException as error:
-        complain(f"{error.format_message().rstrip('.')}; see --help")
+        mistake = error.format_message().rstrip(".")
+        has_suggestion = mistake.endswith(("?", "?)"))
+        complain(mistake if has_suggestion else f"{mistake}; see --help")
         return _failure(arguments, error.exit_code, is_usage=True)
     except SpamscoreError as error:
         complain(str(error))

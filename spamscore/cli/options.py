@@ -6,11 +6,19 @@ import json
 import sys
 
 import click
+from click.shell_completion import CompletionItem
 
 from spamscore.home import Home
 from spamscore.show.text import printable
 
 _MOST_PROBLEMS = 20
+HOME_HELP = "Keep the lessons, the model and the settings in this folder."
+# The shell completes file names. Nothing is refused, as `-`, MBOX#3 or an IMAP address is no file.
+PATH = click.Path(readable=False)
+
+
+def complete_folder(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+    return [CompletionItem(typed, type="dir")]
 
 
 def _home(context: click.Context, _: click.Parameter, path: str | None) -> Home:
@@ -18,9 +26,9 @@ def _home(context: click.Context, _: click.Parameter, path: str | None) -> Home:
 
 
 home_option = click.option(
-    "--home", metavar="DIR", callback=_home, help="Where the lessons and the model are kept."
+    "--home", metavar="DIR", callback=_home, shell_complete=complete_folder, help=HOME_HELP
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
 
 def print_json(value: object) -> None:
