@@ -2,14 +2,14 @@ from __future__ import annotations
 
 import click
 
-from spamscore.cli.options import complain, home_option, json_option, print_json
+from spamscore.cli.options import PATH, complain, home_option, json_option, print_json
 from spamscore.home import Home
 from spamscore.learn.backup import Backup, backup
 from spamscore.show.text import printable
 
 
 @click.command("backup")
-@click.argument("path", metavar="FILE")
+@click.argument("path", type=PATH, metavar="FILE")
 @click.option("--quiet", "-q", is_flag=True, help="Print only problems.")
 @home_option
 @json_option

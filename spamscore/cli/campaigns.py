@@ -4,12 +4,12 @@ import click
 
 from spamscore.campaigns.find import find_campaigns
 from spamscore.cli.mistakes import complain_of_settings
-from spamscore.cli.options import complain, home_option, json_option, print_json
+from spamscore.cli.options import PATH, complain, home_option, json_option, print_json
 from spamscore.home import Home
 
 
 @click.command("campaigns")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
 @click.option(
     "--outliers", type=click.IntRange(0), default=20, metavar="N", help="Outliers to show (20)."
 )

@@ -9,7 +9,7 @@ import click
 
 from spamscore.cli.deliver import EXIT_CODES, deliver
 from spamscore.cli.mistakes import complain_of_settings
-from spamscore.cli.options import complain, home_option, json_option
+from spamscore.cli.options import PATH, complain, home_option, json_option
 from spamscore.cli.reading import message_at
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home
@@ -26,7 +26,7 @@ _ROWS_WIDTH = 56
 
 
 @click.command("classify")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
 @click.option("--balance", is_flag=True, help="Draw each message's tally.")
 @click.option("--exit-code", is_flag=True, help="Only exit: 0 spam, 1 ham, 2 unsure, 3 error.")
 @home_option

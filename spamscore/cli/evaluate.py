@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from spamscore.cli.options import complain_of, home_option, json_option, print_json
+from spamscore.cli.options import PATH, complain_of, home_option, json_option, print_json
 from spamscore.errors import SpamscoreError
 from spamscore.evaluation.evaluate import Activity, evaluate
 from spamscore.files.replacing import replacing
@@ -18,16 +18,16 @@ from spamscore.show.evaluation_page import evaluation_page
 
 
 @click.command("evaluate")
-@click.argument("paths", nargs=-1, metavar="[MAILDIR... | INDEX]")
-@click.option("--spam", multiple=True, metavar="PATH", help="Take this as spam.")
-@click.option("--ham", multiple=True, metavar="PATH", help="Take this as ham.")
+@click.argument("paths", nargs=-1, type=PATH, metavar="[MAILDIR... | INDEX]")
+@click.option("--spam", multiple=True, type=PATH, metavar="PATH", help="Take this as spam.")
+@click.option("--ham", multiple=True, type=PATH, metavar="PATH", help="Take this as ham.")
 @click.option(
     "--method", type=click.Choice([*METHODS, EVERY_METHOD]), help="Try this one, or compare all."
 )
 @click.option(
     "--misfiled", type=click.IntRange(0), default=10, metavar="N", help="Suspects to list."
 )
-@click.option("--report", metavar="FILE.html", help="Also write a page with plots.")
+@click.option("--report", type=PATH, metavar="FILE.html", help="Also write a page with plots.")
 @home_option
 @json_option
 def command(

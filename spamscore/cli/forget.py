@@ -2,14 +2,14 @@ from __future__ import annotations
 
 import click
 
-from spamscore.cli.options import home_option, json_option, print_json
+from spamscore.cli.options import PATH, home_option, json_option, print_json
 from spamscore.home import Home
 from spamscore.learn.forget import forget
 from spamscore.show.report import forget_lines
 
 
 @click.command("forget")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
 @click.option("--run", "runs", multiple=True, type=int, metavar="ID", help="Undo this run.")
 @click.option("--message-id", "message_ids", multiple=True, metavar="ID", help="Forget by this.")
 @home_option

@@ -3,13 +3,13 @@ from __future__ import annotations
 import click
 
 from spamscore.cli.backup import print_backup
-from spamscore.cli.options import home_option, json_option
+from spamscore.cli.options import PATH, home_option, json_option
 from spamscore.home import Home
 from spamscore.learn.backup import restore
 
 
 @click.command("restore")
-@click.argument("path", metavar="FILE")
+@click.argument("path", type=PATH, metavar="FILE")
 @click.option("--force", is_flag=True, help="Replace the lessons that are already here.")
 @home_option
 @json_option

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from spamscore.cli.options import home_option
+from spamscore.cli.options import PATH, home_option
 from spamscore.home import SOCKET_NAME, Home
 from spamscore.server.settings import ServerSettings
 from spamscore.server.supervisor import serve
@@ -14,17 +14,19 @@ _COUNT = click.IntRange(min=1)
 
 
 @click.command("serve", context_settings={"show_default": True})
-@click.option("--milter", metavar="PATH|[HOST:]PORT", help="Be Postfix's milter here.")
+@click.option("--milter", type=PATH, metavar="PATH|[HOST:]PORT", help="Be Postfix's milter here.")
 @click.option(
     "--reject-from", type=float, metavar="BITS", help="As a milter, refuse spam with this score."
 )
-@click.option("--socket", metavar="PATH", help=f"Be spamd here, not on the home's {SOCKET_NAME}.")
+@click.option(
+    "--socket", type=PATH, metavar="PATH", help=f"Be spamd here, not on the home's {SOCKET_NAME}."
+)
 @click.option("--socket-group", metavar="GROUP", help="Let this group use the sockets too.")
 @click.option(
     "--listen", metavar="[HOST:]PORT", help="Be spamd on TCP; HOST is 127.0.0.1 if absent."
 )
 @click.option("--allow", multiple=True, metavar="NETWORK", help="Admit this beside loopback.")
-@click.option("--users", metavar="DIR", help="Give each user a home in this folder.")
+@click.option("--users", type=PATH, metavar="DIR", help="Give each user a home in this folder.")
 @click.option("--allow-tell", is_flag=True, help="Let clients teach, as with spamc -L.")
 @click.option("--milter-headers", is_flag=True, help="Add the headers that spamass-milter reads.")
 @click.option("--workers", type=_COUNT, metavar="N", help="Processes; one a core if absent.")

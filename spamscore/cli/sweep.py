@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import click
 
-from spamscore.cli.options import complain_of, home_option, json_option, print_json
+from spamscore.cli.options import PATH, complain_of, home_option, json_option, print_json
 from spamscore.cli.reading import progress_bar
 from spamscore.home import Home
 from spamscore.show.sweep import failure_lines, news_lines, sweep_lines
@@ -16,7 +16,7 @@ from spamscore.sweeping.watching import watch
 
 
 @click.command("sweep")
-@click.argument("accounts", nargs=-1, metavar="[ACCOUNT]...")
+@click.argument("accounts", nargs=-1, type=PATH, metavar="[ACCOUNT]...")
 @click.option("--all", "read_too", is_flag=True, help="Judge read mail too.")
 @click.option("--no-unsure", is_flag=True, help="Leave unsure mail in the inbox.")
 @click.option("--dry-run", is_flag=True, help="List what would move; change nothing.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import click
 
-from spamscore.cli.options import complain_of, home_option, json_option, print_json
+from spamscore.cli.options import PATH, complain_of, home_option, json_option, print_json
 from spamscore.cli.reading import progress_bar
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
@@ -47,10 +47,12 @@ def _trailing_paths(arguments: Sequence[str]) -> Iterator[_Trailing]:
 
 
 @click.command("train", cls=_Train)
-@click.argument("accounts", nargs=-1, metavar="[MAILDIR]...")
-@click.option("--spam", multiple=True, metavar="PATH", help="Learn this as spam.")
-@click.option("--ham", multiple=True, metavar="PATH", help="Learn this as ham.")
-@click.option("--unlabelled", multiple=True, metavar="PATH", help="Unsorted mail, to help out.")
+@click.argument("accounts", nargs=-1, type=PATH, metavar="[MAILDIR]...")
+@click.option("--spam", multiple=True, type=PATH, metavar="PATH", help="Learn this as spam.")
+@click.option("--ham", multiple=True, type=PATH, metavar="PATH", help="Learn this as ham.")
+@click.option(
+    "--unlabelled", multiple=True, type=PATH, metavar="PATH", help="Unsorted mail, to help out."
+)
 @click.option("--method", type=click.Choice(METHODS), help="How to fit; later runs remember it.")
 @click.option("--dry-run", is_flag=True, help="Show each folder's role and count; change nothing.")
 @click.option("--quiet", "-q", is_flag=True, help="Print only problems.")
