@@ -78,6 +78,9 @@ class Swept(NamedTuple):
     role: Role  # the target's
     was_read: bool
     copies: tuple[CopyMark, ...]  # as they were before the latest move
+    # A move of `review`, from any folder, is kept here only while it is under way.
+    is_answer: bool = False
+    replaced: Swept | None = None  # the sweep's record, which then comes back
 
     @property
     def is_under_way(self) -> bool:

@@ -53,8 +53,12 @@ def lesson_of(row: Row) -> Lesson:
 
 
 def _swept(text: str) -> Swept:
-    swept = Swept(**json.loads(text))
+    return _typed(Swept(**json.loads(text)))
+
+
+def _typed(swept: Swept) -> Swept:
     copies = tuple(map(CopyMark._make, swept.copies))
+    swept = swept._replace(replaced=swept.replaced and _typed(Swept._make(swept.replaced)))
     return swept._replace(stage=Stage(swept.stage), role=Role(swept.role), copies=copies)
 
 

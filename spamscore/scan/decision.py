@@ -50,12 +50,13 @@ class Decision:
         self._hold_back_slips()
 
     def _track(self) -> dict[str, Track]:
-        tracks = {}
+        tracks, moved = {}, self._records.moved_by_review
         for identity, lesson in self._lessons.items():
             copies = self._scan.sightings.get(identity, [])
             copies = [each for each in copies if each.folder.account]
             is_settled = lesson.label and is_unchanged(lesson, copies, self._accounts)
-            if not is_settled and (copies or lesson.places) and not is_being_swept(lesson, copies):
+            is_open = not is_settled and (copies or lesson.places)
+            if is_open and not is_being_swept(lesson, copies, moved):
                 tracks[identity] = track(lesson, copies, self._accounts)
         return tracks
 

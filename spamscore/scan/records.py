@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Iterable
 
 from spamscore.files.spill import Spill
+from spamscore.lessons.answers import moved_away
 from spamscore.lessons.lesson import Label, Lesson
 from spamscore.lessons.store import Store
 from spamscore.mail.identity import digest_in
@@ -26,6 +27,7 @@ class Records:
         has_account = any(folder.account for folder in scan.folders)
         self.stored = store.lessons(None if has_account else scan.sightings)
         self.at_hand = dict(self.stored)
+        self.moved_by_review = moved_away(store.notes())
         self.given = _given(scan)  # the copies that --spam, --ham or --unlabelled named
         self.renamed: list[str] = []  # stored identities that `at_hand` has under another
         self._recognise_bare_digests()

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from spamscore.lessons.lesson import Lesson, Place, Stage
+from spamscore.mailboxes.mailbox import CopyMark
 from spamscore.scan.scan import Sighting
 
 _SECONDS_OF_A_SYNC = 3600  # from a sync tool's upload of a moved message to its next full pass
 
 
-def is_being_swept(lesson: Lesson, sightings: Sequence[Sighting]) -> bool:
-    """Whether a sweep's move is unfinished, or was made after the scan had passed."""
+def is_being_swept(
+    lesson: Lesson, sightings: Sequence[Sighting], moved_by_review: Set[CopyMark]
+) -> bool:
+    """Whether a move of ours is unfinished, or was made after the scan had passed."""
+    live = [each.entry for each in sightings if not each.flags.is_deleted]
+    if lesson.steps and any(each.copy_mark in moved_by_review for each in live):
+        return True
     if not (swept := lesson.swept):
         return False
-    live = (each for each in sightings if not each.flags.is_deleted)
-    return swept.is_under_way or any(each.entry.copy_mark in swept.copies for each in live)
+    return swept.is_under_way or any(each.copy_mark in swept.copies for each in live)
 
 
 def copy_put_back(
