@@ -26,3 +26,12 @@ def with_run(notes: Mapping[str, str], command: str, **counts: int) -> dict[str,
     """The note to write so as to record the next run."""
     run = {"id": next_run(notes), "time": round(time.time()), "command": command, **counts}
     return {"runs": json.dumps([*recent_runs(notes), run][-_KEPT_RUNS:])}
+
+
+def with_more_learned(notes: Mapping[str, str], run: int, count: int) -> dict[str, str]:
+    """The note to write so as to add to a run that goes on for a while, as a review does."""
+    runs = recent_runs(notes)
+    for each in runs:
+        if each["id"] == run:
+            each["learned"] += count
+    return {"runs": json.dumps(runs)}

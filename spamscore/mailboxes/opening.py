@@ -45,10 +45,15 @@ class Opener:
         return self
 
     def __exit__(self, error_type: type | None, *_: object) -> None:
+        if error_type:  # an answer may be half read
+            self.hang_up()
         for session in self._sessions.values():
-            if error_type:  # an answer may be half read
-                session.connection.drop()
             session.connection.close()
+
+    def hang_up(self) -> None:
+        """Each account is logged in to again when it is next used."""
+        for session in self._sessions.values():
+            session.connection.drop()
 
     def mailboxes(
         self, accounts: Paths, *, spam: Paths = (), ham: Paths = (), unlabelled: Paths = ()

@@ -1,4 +1,4 @@
-"""What the lessons remember of sweeps. A move is entered before it is made, and again after."""
+"""What the lessons remember of our moves. Each is entered before it is made, and again after."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from spamscore.learn.storing import note_of_a_write
+from spamscore.lessons.answers import note_of_moved_away
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Stage, Step, Swept
 from spamscore.lessons.runs import SWEEP, next_run, with_run
 from spamscore.lessons.store import Store, Update
@@ -28,11 +29,18 @@ def enter(store: Store, identities: Collection[str], change: Change) -> dict[str
         after = {key: change(each, run) for key, each in before.items()}
         changed = {key: each for key, each in after.items() if each != before[key]}
         new_notes = note_of_a_write() | note_of_moves(notes, after.values())
+        if change is as_moved:  # an answer's record now goes, and its copies must stay known
+            answers = filter(None, map(answer_under_way, before.values()))
+            new_notes |= note_of_moved_away(notes, (mark for it in answers for mark in it.copies))
         taught = (each for each in changed.values() if run in each.runs)
         if counts := Counter("learned" if each.label else "taken_back" for each in taught):
             new_notes |= with_run(notes, SWEEP, **counts)
         store.write(Update(changed.values(), notes=new_notes))
     return changed
+
+
+def answer_under_way(lesson: Lesson) -> Swept | None:
+    return lesson.swept if lesson.swept and lesson.swept.is_answer else None
 
 
 def judged(lesson: Lesson, verdict: Verdict) -> Lesson:
@@ -53,6 +61,8 @@ def as_moved(lesson: Lesson, run: int) -> Lesson:
         return lesson
     if swept.stage == Stage.RETURNING:
         return _returned(lesson, swept, run)
+    if swept.is_answer:
+        return _refiled(lesson, swept)
     lesson = _placed(lesson, Place(swept.target, swept.role), left=swept.inbox)
     if lesson.label == Label.HAM and not lesson.is_told:
         lesson = lesson.taught(Step(run, None, Basis.TAKEN_BACK))
@@ -63,9 +73,18 @@ def as_not_moved(lesson: Lesson, _: int) -> Lesson:
     swept = lesson.swept
     if not swept or not swept.is_under_way:
         return lesson
+    if swept.is_answer:
+        return lesson._replace(swept=swept.replaced)
     if swept.stage == Stage.RETURNING:
         return lesson._replace(swept=swept._replace(stage=Stage.MOVED, copies=()))
     return lesson._replace(swept=None, is_judged=False)
+
+
+def _refiled(lesson: Lesson, swept: Swept) -> Lesson:
+    # Some servers keep the old copy, flagged as deleted. The next scan sees whether this one did.
+    has_left_junk = Place(swept.inbox, Role.SPAM) in lesson.places
+    lesson = _placed(lesson, Place(swept.target, swept.role), left=swept.inbox)
+    return lesson._replace(swept=swept.replaced, is_deleted_in_junk=has_left_junk)
 
 
 def _returned(lesson: Lesson, swept: Swept, run: int) -> Lesson:

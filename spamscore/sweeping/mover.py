@@ -30,21 +30,30 @@ class Mover:
         name: str,
     ) -> None:
         identities = list(copies)
-        mailbox = copies[identities[0]][0].mailbox
         for start in range(0, len(identities), _AT_ONCE):
             some = identities[start : start + _AT_ONCE]
             begun = ledger.enter(self.store, some, begin)
-            entries = [each.entry for key in some if key in begun for each in copies[key]]
-            moved = set(mailbox.move(entries, target))
-            done = [key for key in some if all(each.entry in moved for each in copies[key])]
-            untouched = [key for key in begun if not any(e.entry in moved for e in copies[key])]
-            self.confirm(done, to=name)
-            self.call_off(untouched)
+            self.carry_out({key: copies[key] for key in some if key in begun}, target, name=name)
+
+    def carry_out(
+        self, copies: Mapping[str, Sequence[Sighting]], target: str, *, name: str
+    ) -> list[str]:
+        """Make moves that have been entered, all in one mailbox. Returns those that were made."""
+        listed = [each for own in copies.values() for each in own]
+        if not listed:
+            return []
+        moved = set(listed[0].mailbox.move([each.entry for each in listed], target))
+        done = [key for key, own in copies.items() if all(each.entry in moved for each in own)]
+        untouched = [key for key, own in copies.items() if not any(e.entry in moved for e in own)]
+        self.confirm(done, to=name)
+        self.call_off(untouched)
+        return done
 
     def confirm(self, identities: Sequence[str], *, to: str) -> None:
+        before = self.store.lessons(identities)
         moved = ledger.enter(self.store, identities, ledger.as_moved)
         for identity in filter(moved.__contains__, identities):
-            swept = moved[identity].swept
+            swept = None if ledger.answer_under_way(before[identity]) else moved[identity].swept
             # A sweep may finish an undo's move, and an undo a sweep's.
             if swept and (swept.stage == Stage.RETURNED) == self.report.is_undo:
                 self.note(moved[identity], to=to)

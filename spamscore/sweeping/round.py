@@ -54,8 +54,8 @@ class Round:
         fits_last = self.is_urgent and not _has_a_correction(stored.plan)
         if not fits_last:
             self.report.add_learning(training.finish(stored, store))
-        if unfinished:
-            mending.finish(mover, unfinished)
+        if abandoned := mending.abandoned(unfinished, training.home, listed_at=self.report.time):
+            mending.finish(mover, abandoned)
         if options.undo and store.notes() == written:  # else the scan is out of date
             undo_last(mover)
         if chosen:

@@ -74,15 +74,7 @@ class Sweeper:
                 accounts = json.load(file)
         if not (accounts := accounts or list(self._opener.settings.accounts)):
             raise SpamscoreError("give an account: imaps://USER@HOST, or a maildir")
-        self._opener.expect(accounts)
-        return list(dict.fromkeys(map(self._spelled_out, accounts)))
-
-    def _spelled_out(self, account: StrPath) -> str:
-        if not (address := self._opener.remote_address(account)):
-            return os.path.abspath(account)
-        # The inbox is what is swept, so naming it can only mean its account.
-        is_inbox = address.folder == ("INBOX",) and address.uid is None
-        return str(address.account if is_inbox else address)
+        return spelled_out(accounts, self._opener)
 
     def sweep(self, accounts: Sequence[str], *, is_urgent: bool = False) -> SweepReport:
         options = self._options
@@ -166,6 +158,20 @@ class Sweeper:
         if report.moved and not (report.dry_run or report.is_undo):
             with suppress(OSError):  # then an undo needs the account's name
                 replace(self._last_swept, json.dumps(list(accounts)).encode(), durable=False)
+
+
+def spelled_out(accounts: Sequence[StrPath], opener: Opener) -> list[str]:
+    """Each account once. Raises for a bad address, before any password is sent."""
+
+    def address_of(account: StrPath) -> str:
+        if not (address := opener.remote_address(account)):
+            return os.path.abspath(account)
+        # The inbox is what is swept, so naming it can only mean its account.
+        is_inbox = address.folder == ("INBOX",) and address.uid is None
+        return str(address.account if is_inbox else address)
+
+    opener.expect(accounts)
+    return list(dict.fromkeys(map(address_of, accounts)))
 
 
 def _about_too_few(header: Header | None, report: SweepReport) -> list[str]:

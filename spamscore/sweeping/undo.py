@@ -57,4 +57,6 @@ def _return(mover: Mover, copies: Mapping[str, Sequence[Sighting]], inbox: Folde
 
 
 def _at_stage(lesson: Lesson, stage: Stage, copies: tuple[CopyMark, ...]) -> Lesson:
-    return lesson._replace(swept=lesson.swept and lesson.swept._replace(stage=stage, copies=copies))
+    if not lesson.swept or lesson.swept.is_answer:  # which was given just now
+        return lesson
+    return lesson._replace(swept=lesson.swept._replace(stage=stage, copies=copies))
