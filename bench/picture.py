@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
-ARGUMENTS = ["explain", "--rows", "9", "corpora/unseen/spam.eml"]
+ARGUMENTS = ["explain", "corpora/unseen/spam.eml"]
 
 
 def main() -> None:

@@ -3,7 +3,8 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import click
 
@@ -13,16 +14,12 @@ from spamscore.cli.options import PATH, complain, home_option, json_option
 from spamscore.cli.reading import message_at
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home
+from spamscore.mail.addresses import shown_sender
+from spamscore.mail.read import read_message
 from spamscore.mailboxes.addresses import STANDARD_INPUT
-from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier
-from spamscore.score.verdicts import Unread, map_tallies
+from spamscore.score.verdicts import Scored, Unread, map_tallies
 from spamscore.show.text import printable
-
-# A message's line has three rows, in columns that usual words fill, so that the paths line up.
-_ROWS = 3
-_NAME_CHARACTERS = 30
-_ROWS_WIDTH = 56
 
 
 @click.command("classify")
@@ -37,8 +34,8 @@ def command(
     """Give verdicts.
 
     With no PATH it reads one message from standard input. Into a pipe or a file it writes the
-    same bytes with two headers added; on a terminal it draws the balance. With PATHs it prints a
-    line for each message: the verdict, the bits, the strongest words and where it is.
+    same bytes with two headers added; on a terminal it draws the balance. With PATHs it lists
+    each message: the verdict, the bits, its sender and subject, the main reason and where it is.
     """
     if exit_code and len(paths) > 1:
         raise click.UsageError("--exit-code takes one message")
@@ -47,11 +44,13 @@ def command(
     if not paths and (exit_code or not (as_json or balance or os.isatty(1))):
         return deliver(home.path, exit_code=exit_code)
     complain_of_settings(home)
-    render = _json_line if as_json else _balance if balance or not paths else _line
     if paths:
+        render = _json_line if as_json else _balance if balance else _listing()
         _print(map_tallies(render, paths, home))
     else:
-        print(render(STANDARD_INPUT, Classifier(home).tally(message_at(STANDARD_INPUT, home))))
+        message = read_message(message_at(STANDARD_INPUT, home))
+        scored = Scored(path=STANDARD_INPUT, message=message, tally=Classifier(home).tally(message))
+        print(_json_line(scored) if as_json else _balance(scored))
     return 0
 
 
@@ -67,7 +66,8 @@ def _print(results: Iterable[str | Unread]) -> None:
         raise SpamscoreError("no message could be read: give mail messages")
 
 
-def _json_line(path: str, tally: Tally) -> str:
+def _json_line(scored: Scored) -> str:
+    path, _, tally = scored
     row = {"path": path, "verdict": tally.verdict, "bits": tally.bits}
     row["probability"] = tally.probability
     if tally.reason:
@@ -75,17 +75,25 @@ def _json_line(path: str, tally: Tally) -> str:
     return json.dumps(row)
 
 
-def _line(path: str, tally: Tally) -> str:
-    rows = sorted(tally.strongest(_ROWS) + tally.other, key=lambda row: -abs(row.bits))[:_ROWS]
-    words = tally.reason or ", ".join(
-        f"{row.name[:_NAME_CHARACTERS]} {row.bits:+.1f}" for row in rows
-    )
-    return printable(f"{tally.verdict:6} {tally.bits:+6.1f}  {words:{_ROWS_WIDTH}}  {path}")
+def _listing() -> Callable[[Scored], str]:
+    from rich.console import Console
+
+    from spamscore.show.verdict_list import line_for_pipe, lines_for_terminal
+
+    console = Console()
+    if not os.isatty(1):
+        return line_for_pipe
+    has_colour = bool(console.color_system) and not console.no_color
+    return partial(lines_for_terminal, columns=console.width, has_colour=has_colour)
 
 
-def _balance(path: str, tally: Tally) -> str:
-    from spamscore.show.balance import balance
+def _balance(scored: Scored) -> str:
+    from rich.console import Group
+
+    from spamscore.show.balance import balance, heading
     from spamscore.show.console import rendered
 
+    path, message, tally = scored
     title = "" if path == STANDARD_INPUT else f"{printable(path)}\n"
-    return title + rendered(balance(tally))
+    fields = heading(sender=shown_sender(message), subject=message.subject)
+    return title + rendered(Group(*fields, "", balance(tally)))

@@ -13,7 +13,8 @@ from spamscore.reports.explanation import explain, explain_message_id
 @click.command("explain")
 @click.argument("arguments", nargs=-1, metavar="[PATH]")
 @click.option("--message-id", metavar="ID", help="Explain the lesson with this Message-ID.")
-@click.option("--rows", type=click.IntRange(0), default=12, metavar="N", help="Words to draw.")
+@click.option("--rows", type=click.IntRange(0), default=12, metavar="N", help="Clues to draw.")
+@click.option("--details", is_flag=True, help="Add the counts and probabilities behind it.")
 @click.option("--word", "words", multiple=True, metavar="WORD...", help="Show these words.")
 @click.option("--lessons", is_flag=True, help="With --word: name the lessons behind each.")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Show the most telling words.")
@@ -26,6 +27,7 @@ def command(
     arguments: tuple[str, ...],
     message_id: str | None,
     rows: int,
+    details: bool,
     words: tuple[str, ...],
     lessons: bool,
     top: int | None,
@@ -78,4 +80,4 @@ def command(
         from spamscore.show.console import rendered
         from spamscore.show.explanation import explanation_view
 
-        print(rendered(explanation_view(explanation, rows)), end="")
+        print(rendered(explanation_view(explanation, rows, details=details)), end="")

@@ -16,7 +16,7 @@ from spamscore.mail.message import Message
 from spamscore.model.tally import Evidence
 
 _TARGETS = ("sender", "subject", "body", "header")
-_KEYS = ("name", *_TARGETS, "pattern", "bits", "otherwise")
+_KEYS = ("name", *_TARGETS, "pattern", "bits", "otherwise", "verdict")
 _MOST_BITS = 1000  # enough to outweigh any message, and far from overflow
 # RE2 never backtracks, so a search costs at most the pattern's size times the text's. Bounding
 # that product, and not the time, gives the same score on every machine and in every thread.
@@ -40,6 +40,11 @@ class Sensor(NamedTuple):
     senders: frozenset[str]  # plain addresses and domains
     bits: float
     otherwise: float
+    verdict: str = ""  # "spam" or "ham" for a rule that decides, which has no bits of its own
+
+    @property
+    def reads_from(self) -> bool:
+        return self.target in ("sender", "from:")
 
     @property
     def reach(self) -> int:
@@ -118,8 +123,8 @@ def _sensor(name: str, rule: object) -> Sensor:
     targets = [key for key in rule if key in _TARGETS]
     if len(targets) != 1:
         raise BadRule(f"give just one of {', '.join(_TARGETS)}", targets[1] if targets else None)
-    if "bits" not in rule:
-        raise BadRule("give the bits for when it fires, as in bits = 5")
+    if "bits" not in rule and "verdict" not in rule:
+        raise BadRule('give the bits for when it fires, as in bits = 5, or verdict = "spam"')
     target = key = targets[0]
     if target == "header":
         target, key = _header_target(rule["header"]), "pattern"
@@ -138,6 +143,7 @@ def _sensor(name: str, rule: object) -> Sensor:
         senders=senders,
         bits=_bits(rule, "bits"),
         otherwise=_bits(rule, "otherwise"),
+        verdict=_verdict(rule),
     )
     if sensor.reach < _LEAST_BYTES:
         raise BadRule("it is too large to search quickly; use smaller counts, or split it", key)
@@ -171,6 +177,17 @@ def _compiled(text: str, key: str) -> Any:
     except re2.error as error:
         reason = error.args[0].decode(errors="replace")[:_QUOTED_CHARACTERS]
         raise BadRule(f"its pattern is not RE2 syntax ({reason})", key) from None
+
+
+def _verdict(rule: Mapping[str, Any]) -> str:
+    if "verdict" not in rule:
+        return ""
+    if rule["verdict"] not in ("spam", "ham"):
+        raise BadRule(f'verdict must be "spam" or "ham", not {rule["verdict"]!r}', "verdict")
+    for key in ("bits", "otherwise"):
+        if key in rule:
+            raise BadRule(f"verdict takes the place of {key}; remove one of them", key)
+    return str(rule["verdict"])
 
 
 def _bits(rule: Mapping[str, Any], key: str) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from spamscore.mail.decode import decode_words
 from spamscore.mail.message import Message
 
 _ONE_ADDRESS = re.compile(
@@ -18,6 +19,11 @@ def sender_of(message: Message) -> str:
         return (plain[1] or plain[2]).lower()
     found = _addresses(values)
     return found[0] if len(found) == 1 else ""
+
+
+def shown_sender(message: Message) -> str:
+    """From as a reader sees it, on one line."""
+    return " ".join(decode_words(message.header("from"), set()).split())
 
 
 def recipients_of(message: Message) -> list[str]:

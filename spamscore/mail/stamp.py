@@ -27,10 +27,10 @@ _EMPTY_LINE = re.compile(rb"\n\r?\n")
 def scored_stamp(
     verdict: str, bits: float, probability: float, rows: Iterable[tuple[str, float]]
 ) -> list[str]:
-    """The header lines for a score. Row names are percent-encoded where they are not plain."""
+    """The header lines for a score. The names of the rows must be `plain` already."""
     lines = [f"{VERDICT}: {verdict}; bits={bits:+.1f}; p={probability:.4f}", f"{EVIDENCE}:"]
     for name, row_bits in rows:
-        item = f" {plain(name)} {row_bits:+.1f},"
+        item = f" {name} {row_bits:+.1f},"
         if len(lines[-1]) + len(item) > _WIDTH:
             lines.append("")
         lines[-1] += item

@@ -25,13 +25,22 @@ class Observed(NamedTuple):
         """From's domain answers for the message."""
         return self.dmarc == "pass" or (self.aligned == "yes" and self.dmarc != "fail")
 
+    @property
+    def shows_failure(self) -> bool:
+        """A check failed, and no other made up for it."""
+        return "fail" in (self.spf, self.dkim, self.dmarc) and not self.is_vouched
+
     def in_words(self) -> str:
         said = ["known correspondent"] if self.known == "yes" else []
-        checks = {"DMARC": self.dmarc} if self.dmarc in ("pass", "fail") else {}
-        for name, result in (checks or {"SPF": self.spf, "DKIM": self.dkim}).items():
-            said += {"pass": [f"{name} passed"], "fail": [f"{name} failed"]}.get(result, [])
-        if self.aligned == "no" and not checks:
-            said.append("not for From")
+        has_dmarc = self.dmarc in ("pass", "fail")
+        checks = {"DMARC": self.dmarc} if has_dmarc else {"SPF": self.spf, "DKIM": self.dkim}
+        passed = " and ".join(name for name, result in checks.items() if result == "pass")
+        failed = " and ".join(name for name, result in checks.items() if result == "fail")
+        if passed:
+            is_for_another = self.aligned == "no" and not has_dmarc
+            said.append(f"{passed} passed" + (" for another domain" if is_for_another else ""))
+        if failed:
+            said.append(f"{failed} failed")
         if said:
             return ", ".join(said)
         return "sender not authenticated" if any(self) else "sender not checked"

@@ -8,6 +8,7 @@ from spamscore.model.format import BUDGETS, Budget, Model, Row, damaged
 from spamscore.model.scaling import Sums, padding_limit
 
 FEWEST_LESSONS = 10  # of each class, before any verdict but unsure
+_RULING_MARGIN = 1.0  # how far past its threshold a ruling carries the tally, in bits
 # Places in a `Row`.
 _WEIGHT: Final = 2
 _BUDGET: Final = 4
@@ -25,6 +26,13 @@ class Unearned(NamedTuple):
     name: str  # of that row
     words: Collection[str]  # those that speak for spam still count
     other_bits: float = 0.0  # from rows that are not words, and so at most 0
+
+
+class Ruling(NamedTuple):
+    """The verdict that a rule of the user's demands."""
+
+    name: str
+    verdict: str
 
 
 class WordEvidence(NamedTuple):
@@ -64,13 +72,15 @@ class Tally:
         self,
         model: Model,
         words: Sequence[str],
-        other: Iterable[Evidence] = (),
-        thresholds: Mapping[str, float] | None = None,
         *,
+        thresholds: Mapping[str, float] | None = None,
+        of_sender: Iterable[Evidence] = (),
         unearned: Unearned | None = None,
+        of_sensors: Iterable[Evidence] = (),
+        ruling: Ruling | None = None,
     ) -> None:
         self._model = model
-        self._words = words
+        self.tokens = words  # as they were given, without their evidence
         self._rows = list(map(model.lookup(words).get, words))
         self.prior_bits = model.prior_bits
         self.thresholds = thresholds or model.thresholds
@@ -79,18 +89,23 @@ class Tally:
             scaling = model.header.get("scaling")
             self._scales = sums.scales(scaling) if scaling else [1.0] * BUDGETS
             word_bits = sums.bits(scaling) if scaling else sum(sums.weights)
-            padding = self._padding_limit(sums, self._rows)
-            self.other = [*padding, *self._beyond_the_sum(self.prior_bits + word_bits), *other]
+            self.of_padding = self._padding_limit(sums, self._rows)
+            self.of_method = self._beyond_the_sum(self.prior_bits + word_bits)
+            self.of_sender, self.of_sensors = list(of_sender), list(of_sensors)
             if unearned:
-                earned = word_bits + sum(row.bits for row in padding)
-                self.other += self._taken_back(unearned, from_bits=earned)
+                earned = word_bits + sum(row.bits for row in self.of_padding)
+                self.of_sender += self._taken_back(unearned, from_bits=earned)
             self.bits = self.prior_bits + word_bits + sum(row.bits for row in self.other)
         except (TypeError, ValueError, LookupError, ArithmeticError):
             raise damaged() from None
         if not isinstance(self.bits, float) or not math.isfinite(self.bits):
             raise damaged()
         self.reason = ""
-        if min(model.spam, model.ham) < FEWEST_LESSONS:
+        self.ruled_by = ruling.name if ruling else ""
+        if ruling:
+            self.of_sensors.append(Evidence(ruling.name, self._bits_to_reach(ruling.verdict)))
+            self.bits += self.of_sensors[-1].bits
+        elif min(model.spam, model.ham) < FEWEST_LESSONS:
             self.reason = (
                 f"too few lessons: {model.spam} spam and {model.ham} ham"
                 f" where {FEWEST_LESSONS} of each are needed"
@@ -101,11 +116,21 @@ class Tally:
     def probability(self) -> float:
         return probability_of(self.bits)
 
+    @property
+    def other(self) -> list[Evidence]:
+        """The rows that are not words."""
+        return [*self.of_padding, *self.of_method, *self.of_sender, *self.of_sensors]
+
+    def _bits_to_reach(self, verdict: str) -> float:
+        if verdict == "spam":
+            return max(0.0, self.thresholds["spam"] + _RULING_MARGIN - self.bits)
+        return min(0.0, self.thresholds["ham"] - _RULING_MARGIN - self.bits)
+
     def _taken_back(self, unearned: Unearned, *, from_bits: float) -> list[Evidence]:
         """The row that brings the score to what it would be if those words spoke for nobody."""
         rows = [
             None if row and row[_WEIGHT] < 0 and word in unearned.words else row
-            for word, row in zip(self._words, self._rows, strict=True)
+            for word, row in zip(self.tokens, self._rows, strict=True)
         ]
         sums = _sums_of(filter(None, rows))
         without = sums.bits(self._model.header["scaling"])
@@ -121,7 +146,7 @@ class Tally:
         of_text = tuple(f"{origin}:" for origin in padding["text_origins"])
         headers = _sums_of(
             row
-            for word, row in zip(self._words, rows, strict=True)
+            for word, row in zip(self.tokens, rows, strict=True)
             if row and row[_BUDGET] not in _BODY_BUDGETS and not word.startswith(of_text)
         )
         bits = padding_limit(header["scaling"], padding, whole=whole, headers=headers)
@@ -143,24 +168,20 @@ class Tally:
         """Every word of the message, strongest first."""
         found = [
             word_evidence(self._model, word, row, self._scales[row[_BUDGET]] if row else 1)
-            for word, row in zip(self._words, self._rows, strict=True)
+            for word, row in zip(self.tokens, self._rows, strict=True)
         ]
         return sorted(found, key=lambda evidence: (-abs(evidence.bits), evidence.word))
 
-    def strongest(self, count: int) -> list[Evidence]:
-        """The words with the most bits either way, without the cost of `words`."""
+    def word_bits(self) -> list[float]:
+        """The bits of each of `tokens`, without the cost of `words`."""
         scales = self._scales
-        bits = [row[_WEIGHT] * scales[row[_BUDGET]] if row else 0.0 for row in self._rows]
-        places = sorted(range(len(bits)), key=list(map(abs, bits)).__getitem__, reverse=True)
-        return [Evidence(self._words[at], bits[at]) for at in places[:count] if bits[at]]
+        return [row[_WEIGHT] * scales[row[_BUDGET]] if row else 0.0 for row in self._rows]
 
-    def summary(self, count: int) -> list[Evidence]:
-        """Rows that add up to the score: the prior, other evidence, the strongest, the rest."""
-        strongest = self.strongest(count)
-        rows = [Evidence("prior", self.prior_bits), *self.other, *strongest]
-        if rest := len(self._words) - len(strongest):
-            rows.append(Evidence(f"{rest} others", self.bits - sum(row.bits for row in rows)))
-        return rows
+    def strongest(self, count: int) -> list[Evidence]:
+        """The words with the most bits either way."""
+        bits = self.word_bits()
+        places = sorted(range(len(bits)), key=list(map(abs, bits)).__getitem__, reverse=True)
+        return [Evidence(self.tokens[at], bits[at]) for at in places[:count] if bits[at]]
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -6,11 +6,14 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from spamscore.balance.groups import groups_of
+from spamscore.balance.sentence import sentence
 from spamscore.errors import SpamscoreError
 from spamscore.home import HomeLike
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.lookup import lesson_json, with_message_id
 from spamscore.lessons.open_store import open_store
+from spamscore.mail.addresses import shown_sender
 from spamscore.mail.identity import digest_in, identity_of
 from spamscore.mail.read import read_message
 from spamscore.mail.stamp import VERDICT, read_stamp
@@ -27,6 +30,7 @@ class Explanation(NamedTuple):
     lesson: Lesson | None
     stamp: str  # the value of our verdict header at delivery
     notes: list[str]  # anything that qualifies the tally
+    sender: str = ""
 
     @property
     def at_delivery(self) -> tuple[str, float | None]:
@@ -37,7 +41,11 @@ class Explanation(NamedTuple):
 
     def as_json(self) -> dict[str, object]:
         verdict, bits = self.at_delivery
+        groups = groups_of(self.tally)
         return self.tally.as_json() | {
+            "summary": sentence(self.tally, groups, escaped=str),
+            "groups": [{"name": group.name, "bits": group.bits} for group in groups],
+            "sender": self.sender,
             "subject": self.subject,
             "learned": self.lesson.label if self.lesson else None,
             "lesson": lesson_json(self.lesson) if self.lesson else None,
@@ -61,7 +69,7 @@ def explain(raw: bytes, home: HomeLike = None) -> Explanation:
     except SpamscoreError as error:
         notes.append(f"cannot tell whether it was learned: {error}")
     stamp = message.header(VERDICT.lower()) or (lesson.stamp if lesson else "")
-    return Explanation(tally, message.subject, lesson, stamp, notes)
+    return Explanation(tally, message.subject, lesson, stamp, notes, shown_sender(message))
 
 
 def explain_message_id(message_id: str, home: HomeLike = None) -> Explanation:
@@ -80,4 +88,4 @@ def explain_message_id(message_id: str, home: HomeLike = None) -> Explanation:
     tally = tally_of_lesson(classifier, lesson, words)
     cause = "it is on a server" if is_remote(lesson.origin) else "its file is gone"
     notes.append(f"{cause}, so it is weighed from its lesson, without any sensors")
-    return Explanation(tally, lesson.subject, lesson, lesson.stamp, notes)
+    return Explanation(tally, lesson.subject, lesson, lesson.stamp, notes, lesson.sender)

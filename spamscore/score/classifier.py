@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, NamedTuple
 
+from spamscore.balance.brief import header_rows
 from spamscore.config.settings import Config
 from spamscore.errors import NoModel, SpamscoreError
 from spamscore.home import Home, HomeLike
@@ -15,8 +16,6 @@ from spamscore.model.format import Model, load_model
 from spamscore.model.index import open_index
 from spamscore.model.tally import Tally
 from spamscore.words import words_of
-
-_STAMPED_WORDS = 8  # about three lines of header
 
 
 class Judgement(NamedTuple):
@@ -63,19 +62,29 @@ class Classifier:
         if isinstance(message, bytes):
             message = read_message(message)
         words = words_of(message) if words is None else words
-        sensed = [
-            (sensor, row) for sensor in self.config.sensors for row in sensor.evidence(message)
-        ]
-        other = [row for _, row in sensed]
-        unearned = None
-        if network := model.header.get("sender"):
+        network = model.header.get("sender")
+        sensed = None
+        if self.config.sensors:
+            from spamscore.score.sensing import sense
+
+            sensed = sense(self.config.sensors, message, network)
+        of_sender, unearned = [], None
+        if network:
             from spamscore.score.sender import checks_of_message, sender_row, unearned_credit
 
             checks = checks_of_message(network, message)
-            other.insert(0, sender_row(network, checks))
-            of_from = [row for sensor, row in sensed if sensor.target in ("sender", "from:")]
+            of_sender = [sender_row(network, checks)]
+            of_from = sensed.of_from if sensed else []
             unearned = unearned_credit(network, checks, words, sensed=of_from)
-        return Tally(model, words, other, self.thresholds, unearned=unearned)
+        return Tally(
+            model,
+            words,
+            thresholds=self.thresholds,
+            of_sender=of_sender,
+            unearned=unearned,
+            of_sensors=sensed.rows if sensed else [],
+            ruling=sensed.ruling if sensed else None,
+        )
 
     def judge(self, raw: bytes) -> Judgement:
         """The tally, if one can be had, and the lines of the stamp. Never raises."""
@@ -83,7 +92,7 @@ class Classifier:
             tally = self.tally(raw)
             if tally.reason:
                 return Judgement(tally=tally, stamp=unscored_stamp(tally.reason))
-            rows = tally.summary(_STAMPED_WORDS)
+            rows = header_rows(tally)
             stamp = scored_stamp(
                 tally.verdict, bits=tally.bits, probability=tally.probability, rows=rows
             )

@@ -11,6 +11,7 @@ from spamscore.mail.trace import Trace, has_reports, trace_of
 from spamscore.model.checked import Checks, checked, is_listed, looks_forged, usually_passes
 from spamscore.model.format import Model
 from spamscore.model.layouts import layouts_of
+from spamscore.model.observed import observe
 from spamscore.model.tally import Evidence, Tally, Unearned
 
 if TYPE_CHECKING:
@@ -32,6 +33,18 @@ def _checks(network: SenderNetwork, trace: Trace, sender: str) -> Checks:
     known = network["correspondents"]
     is_known = is_listed(sender, known) if known else None
     return checked(trace, sender, layouts_of(network), is_known=is_known)
+
+
+def fails_its_checks(network: SenderNetwork | None, message: Message) -> bool:
+    """Whether the address in From is not to be taken at its word."""
+    sender = sender_of(message)
+    checks = checks_of_message(network, message) if network else Checks()
+    if any(checks.observed):
+        history = network.get("history") if network else None
+        return checks.observed.shows_failure or bool(history and looks_forged(checks, history))
+    # No report is known to be our own server's. A forger might add a pass, but never a failure.
+    reports = trace_of(message, sender).reports
+    return any(observe([report], sender, is_known=None).shows_failure for report in reports)
 
 
 def sender_row(network: SenderNetwork, checks: Checks) -> Evidence:
@@ -65,4 +78,5 @@ def lesson_tally(
         return Tally(model, words, thresholds=thresholds)
     checks = _checks(network, lesson.trace, lesson.sender_address)
     unearned = unearned_credit(network, checks, words)
-    return Tally(model, words, [sender_row(network, checks)], thresholds, unearned=unearned)
+    of_sender = [sender_row(network, checks)]
+    return Tally(model, words, thresholds=thresholds, of_sender=of_sender, unearned=unearned)

@@ -41,6 +41,12 @@ class Unread(NamedTuple):
     problem: str
 
 
+class Scored(NamedTuple):
+    path: str
+    message: Message
+    tally: Tally
+
+
 class _Read(NamedTuple):
     path: str
     message: Message
@@ -53,9 +59,9 @@ def tally_of_lesson(classifier: Classifier, lesson: Lesson, words: bytes) -> Tal
 
 
 def map_tallies(
-    work: Callable[[str, Tally], Result], paths: Paths, home: HomeLike = None
+    work: Callable[[Scored], Result], paths: Paths, home: HomeLike = None
 ) -> Iterator[Result | Unread]:
-    """`work(path, tally)` for each message in order. It may run in another process."""
+    """`work` for each message in order. It may run in another process."""
     home = Home(home)
     with ExitStack() as until_read:
         opener = until_read.enter_context(Opener(home, Config(home.config)))
@@ -66,7 +72,7 @@ def map_tallies(
         def score(read: _Read | Unread) -> Result | Unread:
             if isinstance(read, Unread):
                 return read
-            return work(read.path, classifier.tally(read.message, read.words))
+            return work(Scored(read.path, read.message, classifier.tally(read.message, read.words)))
 
         return _then_closing(selection.map(TwoSteps(_read, score)), until_read.pop_all())
 
@@ -93,7 +99,8 @@ def classify(
 ) -> Iterator[Verdict | Unread]:
     """A verdict for each message at the paths, with that many of its strongest words."""
 
-    def verdict(path: str, tally: Tally) -> Verdict:
+    def verdict(scored: Scored) -> Verdict:
+        path, _, tally = scored
         words = tally.strongest(strongest) if strongest else []
         return Verdict(path, tally.verdict, tally.bits, tally.probability, words, tally.reason)
 

@@ -2,94 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
-from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich import console as rich
 from rich.table import Table
 from rich.text import Text
 
-from spamscore.model.tally import Evidence, Tally, WordEvidence
-from spamscore.show.balance_rows import (
-    ASCII_GLYPHS,
-    BLOCK_GLYPHS,
-    SHOWN_WORDS,
-    BalanceRow,
-    balance_rows,
-)
-from spamscore.show.console import NARROW_NAME_WIDTH, STYLES, mail_text, plain_table
-from spamscore.show.text import percent
+from spamscore.balance.groups import Group, groups_of
+from spamscore.balance.sentence import sentence
+from spamscore.model.tally import Tally
+from spamscore.show.balance_rows import ARM, ASCII_GLYPHS, BLOCK_GLYPHS, SHOWN_CLUES, balance_rows
+from spamscore.show.console import ON_TERMINAL, STYLES, mail_text
+from spamscore.show.text import percent, printable
 
-# Cells on each side of the pivot. The longest arm fits 80 columns beside the longest name.
-_LONGEST_ARM = 14
-_SHORTEST_ARM = 6
-_NAME_WIDTH = 33
-_LEAST_TEXT_WIDTH = 40  # kept for names and figures, as the arms shrink on a narrow terminal
+_FIGURE_WIDTH = len("+10.00")
+_LEAST_NAME_WIDTH = 20
 
 
-def weightiest(words: list[WordEvidence], count: int) -> list[WordEvidence]:
-    """The strongest words, spam's first. The losing side keeps a third of the places."""
-    spam = [word for word in words if word.bits > 0]
-    ham = [word for word in words if word.bits < 0]
-    reserved = spam[: count // 3] + ham[: count // 3]
-    others = [word for word in words[:count] if word.bits and word not in reserved]
-    shown = (reserved + others)[:count]
-    return sorted(shown, key=lambda word: (word.bits < 0, -abs(word.bits)))
+def heading(*, sender: str, subject: str) -> list[Text]:
+    fields = {"From:    ": sender, "Subject: ": subject}
+    return [mail_text(name + value) for name, value in fields.items() if value]
 
 
-def balance(tally: Tally, rows: int = SHOWN_WORDS) -> RenderableType:
-    words = tally.words()
-    shown = weightiest(words, rows)
-    evidence = [Evidence("prior (head start)", tally.prior_bits), *tally.other]
-    evidence += [Evidence(word.word, word.bits) for word in shown]
-    if rest := len(words) - len(shown):
-        bits = tally.bits - sum(row.bits for row in evidence)
-        evidence.append(Evidence(f"{rest} other words", bits))
-    beam = _Beam(balance_rows(evidence, ends_with_rest=rest > 0))
-    style = STYLES[tally.verdict]
-    headline = Text.assemble(
-        (tally.verdict, f"bold {style}"),
-        (f"  {tally.bits:+.1f} bits", "bold"),
-        f"  ({percent(tally.probability)} spam)",
-    )
+def verdict_sentence(tally: Tally, groups: Sequence[Group]) -> Text:
+    text = Text(sentence(tally, groups, escaped=printable), "bold")
+    text.stylize(STYLES[tally.verdict], end=len(tally.verdict))
+    return text
+
+
+def balance(tally: Tally, clues: int = SHOWN_CLUES) -> rich.RenderableType:
+    groups = groups_of(tally)
     spam, ham = tally.thresholds["spam"], tally.thresholds["ham"]
-    rule = f"ham below {ham:+.1f} bits, spam from {spam:+.1f}, unsure between"
-    footer = Text(f"unsure because of {tally.reason}" if tally.reason else rule, "dim")
-    return Group(headline, "", beam, "", footer)
+    score = Text.assemble((f"Score: {tally.bits:+.1f} bits", "bold"))
+    if not tally.ruled_by:
+        score.append(f" ({percent(tally.probability)} spam)")
+    score.append(f". Ham is below {ham:+.1f}, spam from {spam:+.1f}.")
+    return rich.Group(verdict_sentence(tally, groups), "", _Beam(groups, clues), "", score)
 
 
 class _Beam:
     """Drawn late, once the terminal's width and encoding are known."""
 
-    def __init__(self, rows: list[BalanceRow]) -> None:
-        self._rows = rows
+    def __init__(self, groups: Sequence[Group], clues: int) -> None:
+        self._groups = groups
+        self._clues = clues
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
+    def __rich_console__(
+        self, console: rich.Console, options: rich.ConsoleOptions
+    ) -> Iterator[Table]:
         glyphs = ASCII_GLYPHS if options.ascii_only else BLOCK_GLYPHS
-        arm = min(_LONGEST_ARM, max(_SHORTEST_ARM, (options.max_width - _LEAST_TEXT_WIDTH) // 2))
-        table = plain_table("", "bits", name_width=_NAME_WIDTH)
-        table.add_column(f"{'ham ':>{arm}}{glyphs.pivot} spam", width=2 * arm + 1, no_wrap=True)
+        bar_width = 2 * ARM + 1
+        figures_width = 2 * (_FIGURE_WIDTH + 1) + bar_width + 1
+        name_width = max(_LEAST_NAME_WIDTH, options.max_width - figures_width)
+        table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="dim")
+        table.add_column("", max_width=name_width)
+        table.add_column("bits", justify="right", no_wrap=True)
+        table.add_column(f"{'ham ':>{ARM}}{glyphs.pivot} spam", width=bar_width, no_wrap=True)
         table.add_column("tally", justify="right", no_wrap=True)
-        for row in self._rows:
-            bar = row.bar(arm=arm, glyphs=glyphs)
-            coloured = Text.assemble(
+        rows = balance_rows(self._groups, clues=self._clues, width=name_width, spelling=ON_TERMINAL)
+        for row in rows:
+            bar = row.bar(glyphs)
+            drawn = Text.assemble(
                 (bar.ham, STYLES["ham"]), (glyphs.pivot, "dim"), (bar.spam.rstrip(), STYLES["spam"])
             )
-            table.add_row(mail_text(row.name), f"{row.bits:+.2f}", coloured, f"{row.tally:+.2f}")
+            if row.tally is None:
+                table.add_row(mail_text(row.name), Text(f"{row.bits:+.2f}", "dim"), drawn)
+            else:
+                bits = Text(f"{row.bits:+.2f}", "bold")
+                table.add_row(mail_text(row.name, "bold"), bits, drawn, f"{row.tally:+.2f}")
         yield table
-
-
-def word_table(words: Iterable[WordEvidence]) -> Table:
-    """Where each word's bits come from."""
-    figures = ("spam", "ham", "P(w|spam)", "P(w|ham)", "ratio", "trust", "bits")
-    table = plain_table("word", *figures, name_width=NARROW_NAME_WIDTH)
-    for word in words:
-        table.add_row(
-            mail_text(word.word),
-            *(str(word.spam), str(word.ham), _share(word.p_spam), _share(word.p_ham)),
-            *(f"{word.ratio:+.2f}", f"{word.trust:.3f}", f"{word.bits:+.2f}"),
-        )
-    return table
-
-
-def _share(probability: float) -> str:
-    return f"{probability:.4f}" if probability >= 0.001 else f"{probability:.1e}"

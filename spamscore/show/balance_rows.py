@@ -1,26 +1,27 @@
-"""A balance's bars and running tally, however it is drawn. The server uses this: no rich."""
+"""A balance's lines and bars, however it is drawn. The server uses this: no rich."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
-from spamscore.model.tally import Evidence
+from spamscore.balance.clues import Spelling
+from spamscore.balance.groups import STARTING_POINT, Group, shown_clues
 
-SHOWN_WORDS = 12  # with the other rows, a balance then fits on a screen of 24 lines
+SHOWN_CLUES = 12
+ARM = 8  # cells on each side of the pivot
 _LEAST_PRINTED_BITS = 0.005  # any less prints as 0.00, and gets no bar
+_INDENT = "  "
 
 
 class Glyphs(NamedTuple):
-    block: str
+    group: str
+    clue: str
     pivot: str
-    ham_tip: str  # the tips end a bar that was cut short
-    spam_tip: str
 
 
-ASCII_GLYPHS = Glyphs(block="#", pivot="|", ham_tip="<", spam_tip=">")
-BLOCK_GLYPHS = Glyphs(block="▇", pivot="│", ham_tip="◀", spam_tip="▶")
+ASCII_GLYPHS = Glyphs(group="#", clue="-", pivot="|")
+BLOCK_GLYPHS = Glyphs(group="▇", clue="━", pivot="│")
 
 
 class Bar(NamedTuple):
@@ -33,24 +34,46 @@ class Bar(NamedTuple):
 class BalanceRow(NamedTuple):
     name: str
     bits: float
-    tally: float  # of this row and those above it
+    tally: float | None  # of this group and those above it; None for a clue
     length: float  # of its bar, in arms
 
-    def bar(self, *, arm: int, glyphs: Glyphs) -> Bar:
-        cells = max(1, round(self.length * arm)) if abs(self.bits) >= _LEAST_PRINTED_BITS else 0
-        blocks = glyphs.block * min(cells, arm)
+    def bar(self, glyphs: Glyphs) -> Bar:
+        cells = max(1, round(self.length * ARM)) if abs(self.bits) >= _LEAST_PRINTED_BITS else 0
+        blocks = (glyphs.clue if self.tally is None else glyphs.group) * cells
         if self.bits < 0:
-            blocks = glyphs.ham_tip + blocks[1:] if cells > arm else blocks
-            return Bar(ham=blocks.rjust(arm), spam=" " * arm)
-        blocks = blocks[1:] + glyphs.spam_tip if cells > arm else blocks
-        return Bar(ham=" " * arm, spam=blocks.ljust(arm))
+            return Bar(ham=blocks.rjust(ARM), spam=" " * ARM)
+        return Bar(ham=" " * ARM, spam=blocks.ljust(ARM))
 
 
-def balance_rows(evidence: Sequence[Evidence], *, ends_with_rest: bool) -> list[BalanceRow]:
-    """The rest, a sum of many words, may outweigh any one: its bar is cut, not theirs shrunk."""
-    single = evidence[:-1] if ends_with_rest else evidence
-    longest = max(2 * _LEAST_PRINTED_BITS, *(abs(row.bits) for row in single))
-    return [
-        BalanceRow(name=row.name, bits=row.bits, tally=running, length=abs(row.bits) / longest)
-        for row, running in zip(evidence, accumulate(row.bits for row in evidence), strict=True)
-    ]
+def balance_rows(
+    groups: Sequence[Group], *, clues: int, width: int, spelling: Spelling
+) -> list[BalanceRow]:
+    """Each group, followed by its share of the `clues` strongest. Names are within `width`."""
+    shown = shown_clues(groups, clues)
+    every_bits = [group.bits for group in groups] + [clue.bits for clue in shown]
+    longest = max(2 * _LEAST_PRINTED_BITS, *map(abs, every_bits))
+    rows, running = [], 0.0
+    for group in groups:
+        running += group.bits
+        name = group.name[0].upper() + group.name[1:]
+        if group.name == STARTING_POINT:
+            name += " (the same for all mail)"
+        rows.append(
+            BalanceRow(
+                name=spelling.cut(name, width),
+                bits=group.bits,
+                tally=running,
+                length=abs(group.bits) / longest,
+            )
+        )
+        rows += [
+            BalanceRow(
+                name=_INDENT + clue.text(width=width - len(_INDENT), spelling=spelling),
+                bits=clue.bits,
+                tally=None,
+                length=abs(clue.bits) / longest,
+            )
+            for clue in group.clues
+            if clue in shown
+        ]
+    return rows

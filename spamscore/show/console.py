@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from spamscore.balance.clues import Spelling
 from spamscore.show.text import printable
 
 STYLES = {"spam": "red", "ham": "green", "unsure": "yellow"}
+ON_TERMINAL = Spelling(escaped=printable, width_of=cell_len)
 NARROW_NAME_WIDTH = 22  # what 80 columns leave beside many figures
 _WIDEST = 100  # columns; beyond this the eye loses a row between its name and its figures
 

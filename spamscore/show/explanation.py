@@ -7,18 +7,25 @@ from rich.text import Text
 
 from spamscore.lessons.lesson import Basis, Lesson
 from spamscore.reports.explanation import Explanation
-from spamscore.show.balance import balance, weightiest, word_table
-from spamscore.show.console import mail_text
+from spamscore.show.balance import balance, heading
 from spamscore.show.text import local_time, printable
+from spamscore.show.word_table import weightiest, word_table
+
+_HINT = "Under each group stand its strongest clues. --details shows single words."
+_KEY = "spam, ham: lessons that hold the word. bits = ratio x trust."
 
 
-def explanation_view(explanation: Explanation, rows: int) -> RenderableType:
+def explanation_view(explanation: Explanation, rows: int, *, details: bool) -> RenderableType:
     tally = explanation.tally
-    parts: list[RenderableType] = [mail_text(f"Subject: {explanation.subject}", "dim")]
-    parts += [balance(tally, rows), ""]
-    if shown := weightiest(tally.words(), rows):
-        key = "spam, ham: lessons that hold the word. bits = ratio x trust."
-        parts += [word_table(shown), Text(key, "dim"), ""]
+    parts: list[RenderableType] = [
+        *heading(sender=explanation.sender, subject=explanation.subject),
+        "",
+        balance(tally, rows),
+    ]
+    if not details:
+        parts.append(Text(_HINT, "dim"))
+    elif shown := weightiest(tally.words(), rows):
+        parts += ["", word_table(shown), Text(_KEY, "dim"), ""]
     parts += [Text(printable(line)) for line in (_history(explanation), *explanation.notes)]
     return Group(*parts)
 

@@ -9,9 +9,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from spamscore.reports.vocabulary import WordFacts, WordReport
-from spamscore.show.balance import word_table
 from spamscore.show.console import mail_text, plain_table
 from spamscore.show.text import local_time, printable
+from spamscore.show.word_table import word_table
 
 _SHOWN_LESSONS = 20  # enough to see what they have in common
 _KEY = "spam, ham: lessons with the word. bits = ratio x trust, in a typical message."

@@ -2,7 +2,7 @@
 
 import pytest
 from providers import Arrival, results
-from support import Spamscore, made_up, maildir
+from support import Spamscore, account, made_up, maildir
 
 HOST = "mx.example.net"
 FORGED = "From looks forged"
@@ -124,3 +124,73 @@ def test_a_sensor_on_the_sender_is_taken_back_only_if_that_sender_has_passed(hom
 def test_alignment_is_by_registered_domain(home, sender, signer, aligned):
     raw = mail(f"a@{sender}", f"dkim=pass header.d={signer}", "spf=none")
     assert home.json("explain", "--sender", stdin=raw)["observed"]["aligned"] == aligned
+
+
+def ruled(home, raw, rules):
+    home.configure(rules)
+    try:
+        return home.json("explain", stdin=raw)
+    finally:
+        home.configure("")
+
+
+def rule(name, verdict, sender):
+    return f"[sensors.{name}]\nsender = '{sender}'\nverdict = '{verdict}'\n"
+
+
+def test_a_blocked_sender_is_spam_and_a_row_carries_the_tally_there(home):
+    raw = mail(ADA, *passing(ADA))
+    assert home.json("explain", stdin=raw)["verdict"] == "ham"
+    found = ruled(home, raw, rule("blocked", "spam", ADA))
+    assert found["summary"] == "Spam, because your rule blocked says so."
+    assert found["bits"] == pytest.approx(found["thresholds"]["spam"] + 1)
+    assert sum(row["bits"] for row in found["groups"]) == pytest.approx(found["bits"])
+    assert found["other"][-1]["name"] == "blocked"
+
+
+@pytest.mark.parametrize(
+    ("sender", "checks", "is_allowed"),
+    [
+        (ADA, passing(ADA), True),
+        (ADA, FAILING, False),
+        (ADA, carried_by("forger.example"), False),
+        ("new@new.example", FAILING, False),
+        ("new@new.example", ("spf=softfail",), False),
+        ("new@new.example", ("spf=none", "dkim=none"), True),
+    ],
+)
+def test_an_allowed_sender_whose_checks_fail_is_not_allowed(home, sender, checks, is_allowed):
+    raw = mail(sender, *checks, label="spam")
+    found = ruled(home, raw, rule("friends", "ham", sender))
+    assert ("your rule friends says so" in found["summary"]) == is_allowed
+    if is_allowed:
+        assert found["verdict"] == "ham"
+    else:
+        assert found["bits"] == pytest.approx(home.bits(raw))
+        assert found["other"][-1] == {"name": "friends (void: checks failed)", "bits": 0}
+
+
+def test_a_reported_failure_counts_before_any_header_is_trusted(tmp_path):
+    command = Spamscore(tmp_path / "home")
+    command.run("train", account(tmp_path / "mail"))
+    rules = rule("friends", "ham", ADA)
+    assert ruled(command, mail(ADA, *passing(ADA), label="spam"), rules)["verdict"] == "ham"
+    forged = mail(ADA, *FAILING, label="spam", more="Authentication-Results: x; dmarc=pass\n")
+    assert ruled(command, forged, rules)["verdict"] != "ham"
+
+
+@pytest.mark.parametrize(
+    ("blocked", "allowed", "verdict"),
+    [(ADA, "ada.example", "spam"), ("ada.example", ADA, "ham"), (ADA, ADA, "ham")],
+)
+def test_of_two_rules_the_one_that_names_the_address_wins(home, blocked, allowed, verdict):
+    rules = [rule("blocked", "spam", blocked), rule("allowed", "ham", allowed)]
+    for written in (rules, rules[::-1]):
+        assert ruled(home, mail(ADA, *passing(ADA)), "".join(written))["verdict"] == verdict
+
+
+@pytest.mark.parametrize("setting", ["verdict = 'junk'", "verdict = 'spam'\nbits = 3"])
+def test_a_wrong_verdict_is_named_and_its_rule_skipped(home, setting):
+    found = ruled(home, mail(ADA, *passing(ADA)), f"[sensors.x]\nsender = '{ADA}'\n{setting}\n")
+    assert found["verdict"] == "ham"
+    assert "sensor 'x' is skipped: verdict" in found["notes"][0]

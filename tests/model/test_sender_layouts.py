@@ -16,6 +16,7 @@ from providers import (
 )
 from support import Spamscore, made_up, maildir
 
+import spamscore
 from spamscore.mail.received import Hop, hop_of
 
 PASSING = Arrival(201, "ham.example", "pass")
@@ -52,10 +53,8 @@ def rows(request, tmp_path_factory):
 
     def rows(*blocks):
         mail = [made_up("ham", 999, headers=request.param + block) for block in blocks]
-        paths = maildir(tmp_path_factory.mktemp("new"), mail)
-        balances = command.text("classify", "--balance", *paths)
-        found = re.findall(r"(?m)^\W*prior .*\n\W*(\w+(?: \w+)*) .*?([+-]\d+\.\d+)", balances)
-        return [{"name": name, "bits": float(bits)} for name, bits in found]
+        classifier = spamscore.Classifier(command.home)
+        return [classifier.tally(raw).of_sender[0]._asdict() for raw in mail]
 
     return rows
 

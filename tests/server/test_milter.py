@@ -125,7 +125,8 @@ def test_a_signature_that_silences_opendkim_lets_no_forged_result_count(fresh, t
     forged = results(host, "dkim=pass header.d=ham.example") + "DKIM-Signature: x\n"
     with serving(fresh, with_milter=True) as server, Peer(server) as peer:
         evidence, *_ = peer.ask(made_up("ham", 99, headers=forged))
-    assert b"sender not checked +0.0" in evidence
+    assert b"sender (" in evidence
+    assert b"DKIM" not in evidence
 
 
 def test_a_greeting_cannot_add_a_header(trained):

@@ -69,21 +69,27 @@ def test_symbols_are_the_verdict_and_the_strongest_words(server, site):
     assert len(words) == 12
 
 
+def report_rows(server):
+    report = server.spamc(UNSEEN_SPAM, "-R").decode("ascii")
+    return re.findall(r"(?m)^(.{45}) +([+-]\S+) +([#-]*)\|([#-]*) *(\S*)$", report)
+
+
 def test_the_report_is_a_plain_balance_that_adds_up(server, site):
-    _, headline, _, *rows = server.spamc(UNSEEN_SPAM, "-R").decode("ascii").splitlines()
-    bits = site.bits(UNSEEN_SPAM)
-    assert headline.startswith(f"spam  {bits:+.1f} bits")
-    assert rows[0].startswith("prior")
-    assert sum(float(row[32:40]) for row in rows) == pytest.approx(bits, abs=0.1)
-    assert float(rows[-1].split()[-1]) == pytest.approx(bits, abs=0.01)
+    _, headline, sentence, *_ = server.spamc(UNSEEN_SPAM, "-R").decode("ascii").splitlines()
+    explained = site.json("explain", stdin=UNSEEN_SPAM)
+    assert headline.startswith(f"spam  {explained['bits']:+.1f} bits")
+    assert explained["summary"].startswith(sentence)
+    groups = [row for row in report_rows(server) if not row[0].startswith(" ")]
+    assert groups[0][0].startswith("Starting point")
+    assert sum(float(row[1]) for row in groups) == pytest.approx(explained["bits"], abs=0.1)
+    assert float(groups[-1][-1]) == pytest.approx(explained["bits"], abs=0.01)
 
 
 def test_each_bar_of_the_report_lies_on_the_side_of_its_bits(server):
-    _, _, _, *rows = server.spamc(UNSEEN_SPAM, "-R").decode("ascii").splitlines()
-    for row in rows:
-        bits, ham, spam = re.fullmatch(r".{32} +(\S+) +(<?#*)\|(#*>?) +\S+", row).groups()
+    rows = report_rows(server)
+    for _, bits, ham, spam, _ in rows:
         assert (bool(ham), bool(spam)) == (float(bits) < 0, float(bits) > 0)
-    assert max(row.count("#") for row in rows[:-1]) == 10
+    assert max(len(ham + spam) for _, _, ham, spam, _ in rows) == 8
 
 
 def test_the_server_loads_neither_rich_nor_numpy():
@@ -93,7 +99,7 @@ def test_the_server_loads_neither_rich_nor_numpy():
 
 
 def test_report_ifspam_is_empty_for_ham(server):
-    assert b"prior" in server.spamc(UNSEEN_SPAM, "-r")
+    assert b"Starting point" in server.spamc(UNSEEN_SPAM, "-r")
     assert server.spamc(UNSEEN_HAM, "-r") == b""
 
 

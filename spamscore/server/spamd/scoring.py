@@ -10,9 +10,9 @@ from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier
 from spamscore.server.log import outcome_of
 from spamscore.server.spamd.protocol import Answer, Request, reply
-from spamscore.show.balance_rows import SHOWN_WORDS
 from spamscore.show.plain_balance import plain_balance
 
+_SYMBOL_WORDS = 12
 _SPAMC_HEAD_END = re.compile(rb"\r\n\r\n|\n\n")
 
 
@@ -54,7 +54,7 @@ def score_answer(
         if verb == "HEADERS" and (empty := _SPAMC_HEAD_END.search(raw)):
             body = body[: len(body) - (len(raw) - empty.end())]
     elif verb == "SYMBOLS":
-        words = [plain(row.name) for row in tally.strongest(SHOWN_WORDS)] if tally else []
+        words = [plain(row.name) for row in tally.strongest(_SYMBOL_WORDS)] if tally else []
         body = ",".join([f"SPAMSCORE_{score.verdict.upper()}", *words]).encode()
     elif verb == "REPORT" or (verb == "REPORT_IFSPAM" and score.is_spam):
         lines = plain_balance(tally) if tally else [judgement.stamp[0].partition(": ")[2]]
