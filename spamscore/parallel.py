@@ -31,7 +31,8 @@ _work: Callable[[list[Any]], Iterable[Any]]
 class TwoSteps(Generic[Item, Result]):
     """`then(first(item))`, where a whole batch takes the first step before any takes the second.
 
-    A step that looks things up in a large table then finds more of it in the processor's caches.
+    A step then finds more of its code and tables in the processor's caches. `then` may itself
+    be two steps.
     """
 
     def __init__(self, first: Callable[[Item], Between], then: Callable[[Between], Result]) -> None:
@@ -73,9 +74,15 @@ def map_here(
     """`map(work, items)` in this process."""
     if isinstance(work, TwoSteps):
         for batch in _batches(items, weight):
-            yield from map(work.then, list(map(work.first, batch)))
+            yield from _step_by_step(work, batch)
     else:
         yield from map(work, items)
+
+
+def _step_by_step(work: Callable[[Item], Result], batch: list[Item]) -> Iterator[Result]:
+    if isinstance(work, TwoSteps):
+        return _step_by_step(work.then, list(map(work.first, batch)))
+    return map(work, batch)
 
 
 @contextmanager

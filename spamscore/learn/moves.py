@@ -18,7 +18,7 @@ from spamscore.lessons.store import Store, Update
 from spamscore.mailboxes.flags import Flags
 from spamscore.mailboxes.mailbox import CopyMark, Folder, RawMessage
 from spamscore.scan.habits import FOLDER_FOR_VERDICT
-from spamscore.scan.reading import open_message
+from spamscore.scan.reading import message_opener
 from spamscore.scan.scan import Scan, Sighting
 from spamscore.scan.tracking import SIDES, in_fixed_order
 
@@ -65,9 +65,8 @@ def _folder_named(name: str, scan: Scan) -> Folder | None:
 
 def _as_moved(move: SpooledMove, folder: Folder, scan: Scan) -> Sighting:
     entry = _SpooledCopy(address=move.path, delivered=move.time)
-    opened = open_message(
-        RawMessage(entry, move.raw()), wants_draft=lambda identity: identity not in scan.drafts
-    )
+    open_message = message_opener(wants_draft=lambda _, identity: identity not in scan.drafts)
+    opened = open_message(RawMessage(entry, move.raw()))
     if opened.draft:
         scan.keep(opened.draft)
     return Sighting(scan.mailboxes[0], folder, entry, opened.summary, entry.flags, folder.role)

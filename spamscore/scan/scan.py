@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from spamscore.files.spill import Spill
@@ -15,7 +14,7 @@ from spamscore.mailboxes.flags import Flags
 from spamscore.mailboxes.mailbox import Entry, Fault, Folder, Mailbox, RawMessage
 from spamscore.mailboxes.roles import Role, role_of_labels
 from spamscore.scan.cache import ScanCache, key_of, may_be_cached
-from spamscore.scan.reading import Draft, Opened, Summary, open_message
+from spamscore.scan.reading import Draft, Summary, message_opener
 from spamscore.scan.unfinished import Unfinished
 
 # Called with the messages read so far and their number, or None when that is not yet known.
@@ -186,16 +185,7 @@ class Scan:
         entries = list({entry.address: entry for entry in entries}.values())
         is_countable = self._total is not None and all(each.is_one_message for each in entries)
         self._total = self._done + len(entries) if is_countable else None
-
-        def work(found: RawMessage) -> Opened:
-            address = found.entry.address
-            return open_message(
-                found,
-                is_sent=address in sent,
-                wants_draft=partial(wants_draft, address),
-                by_digest=by_digest,
-            )
-
+        work = message_opener(sent=sent, wants_draft=wants_draft, by_digest=by_digest)
         if unfinished := self._unfinished.get(mailbox.address):
             results = unfinished.read(work, entries, wants_draft, sent=sent)
         else:
