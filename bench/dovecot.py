@@ -37,6 +37,16 @@ class Dovecot:
             client.plain_login(user, PASSWORD)
             yield client
 
+    def address_of(self, user: str) -> str:
+        return f"imaps://{user}@localhost:{self.tls_port}"
+
+    def environment_of_a_client(self) -> dict[str, str]:
+        """Our authority is one more among the system's, whose loading is part of the cost."""
+        bundle = self.folder / "authorities.pem"
+        system = Path("/etc/ssl/certs/ca-certificates.crt").read_bytes()
+        bundle.write_bytes(system + self.ca_file.read_bytes())
+        return {"SPAMSCORE_PASSWORD": PASSWORD, "SSL_CERT_FILE": str(bundle)}
+
     def mail_of(self, user: str) -> Path:
         return self.folder / "users" / user / "mail"
 

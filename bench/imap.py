@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.corpus import Message, by_class, write_maildir
-from bench.dovecot import PASSWORD, Dovecot, running_dovecot
+from bench.dovecot import Dovecot, running_dovecot
 from bench.filters import FilterError, Spamscore
 from bench.relay import relay_to
 from bench.runner import parse_options
@@ -35,7 +35,7 @@ class Account:
 
     @property
     def address(self) -> str:
-        return f"imaps://{self.user}@localhost:{self.server.tls_port}"
+        return self.server.address_of(self.user)
 
     @property
     def home(self) -> Path:
@@ -131,11 +131,7 @@ def main() -> None:
     large, later = corpus.messages[:end], corpus.messages[end : end + 2000]
     small = [message for side in by_class(large) for message in side[-SMALL // 2 :]]
     with running_dovecot() as server, tempfile.TemporaryDirectory() as scratch:
-        # Our authority is one more among the system's, whose loading is part of the cost.
-        bundle = Path(scratch, "authorities.pem")
-        system = Path("/etc/ssl/certs/ca-certificates.crt").read_bytes()
-        bundle.write_bytes(system + server.ca_file.read_bytes())
-        os.environ.update(SPAMSCORE_PASSWORD=PASSWORD, SSL_CERT_FILE=str(bundle))
+        os.environ.update(server.environment_of_a_client())
         command = options.programs[0].command
         results = {
             f"{len(mail):,} messages": measure(

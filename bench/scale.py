@@ -1,126 +1,141 @@
-"""Times every command on a maildir and on mboxes, with 200 messages and with 200,000.
+"""Times the commands on a maildir, on mboxes and over IMAP, and the API, at two sizes.
 
 The corpora are far smaller, so the largest one is repeated. Each copy has other identities
 and its own spelling of a tenth of the words, so that the vocabulary keeps growing.
-SIZES in the environment, such as "200 40000", gives other sizes.
+In the environment, SIZES="200 40000" gives other sizes, and STORES="mbox imap" fewer columns.
 """
 
+import json
 import os
-import re
-import shutil
+import sys
 import tempfile
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from email.utils import formatdate
-from functools import partial
 from pathlib import Path
 
-from bench.copies import respelled
-from bench.corpus import Message
-from bench.runner import parse_options
+from bench import scale_jobs
+from bench.corpus import Message, by_class
+from bench.dovecot import running_dovecot
+from bench.filters import FilterError
+from bench.runner import parse_options, write_json
+from bench.scale_jobs import JOBS, MOST_FOR_CAMPAIGNS, Job, Needs, Places
+from bench.scale_stores import Account, ImapAccount, Maildir, Mboxes, write_copies
 from bench.tables import print_table
 from bench.timing import Timing, timed
 
 SIZES = "200 200000"
-MOST_FOR_CAMPAIGNS = 2_000  # a full Junk folder
+# What the jobs of each column may need. The API is called on a maildir.
+STORES = {
+    "maildir": set(Needs),
+    "mbox": {Needs.MAILBOX},
+    "imap": {Needs.MAILBOX, Needs.MOVING},
+    "api": set(Needs),
+}
+MESSAGE_ID = "unseen@example.org"
+_SCRATCH = "/tmp"  # Dovecot's mail is there, and hard links stay within one file system
+
+Column = dict[str, Timing | None]  # by job; None if it failed
 
 
-class Maildir:
-    name = "Maildir"
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._counts: Counter[str] = Counter()
-
-    def add(self, folder: str, raw: bytes, *, is_read: bool = True) -> str:
-        """Returns the message's address."""
-        self._counts[folder] += 1
-        holder = self.path / ("cur" if folder == "INBOX" else f".{folder}/cur")
-        holder.mkdir(parents=True, exist_ok=True)
-        file = holder / f"{self._counts[folder]}:2,{'S' if is_read else ''}"
-        file.write_bytes(raw)
-        return str(file)
+@contextmanager
+def account_maker(
+    store: str, scratch: Path
+) -> Iterator[Callable[[str, Sequence[Message]], Account]]:
+    if store == "imap":
+        with running_dovecot() as server:
+            os.environ.update(server.environment_of_a_client())
+            yield lambda name, messages: ImapAccount(server, name, messages)
+    else:
+        kind = Mboxes if store == "mbox" else Maildir
+        yield lambda name, messages: kind(scratch / name, messages)
 
 
-class Mboxes:
-    name = "Mbox"
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._counts: Counter[str] = Counter()
-
-    def add(self, folder: str, raw: bytes, *, is_read: bool = True) -> str:
-        self._counts[folder] += 1
-        self.path.mkdir(exist_ok=True)
-        with (self.path / folder).open("ab") as file:
-            file.write(b"From - Thu Jan  1 00:00:00 2015\n")
-            file.write(b"Status: RO\n" if is_read else b"")
-            file.write(re.sub(rb"\n(>*From )", rb"\n>\1", raw).rstrip(b"\n") + b"\n\n")
-        return f"{self.path / folder}#{self._counts[folder]}"
-
-
-def measure(
-    command: str, messages: Sequence[Message], size: int, scratch: Path
-) -> dict[str, dict[str, Timing]]:
-    """By column and job."""
-    accounts = [kind(scratch / kind.name) for kind in (Maildir, Mboxes)]
-    junks = [kind(scratch / f"{kind.name} of junk") for kind in (Maildir, Mboxes)]
-    messages = messages[:: max(1, len(messages) // size)]  # both classes, however few
-    spam, newest = 0, []
-    for number in range(size):
-        copy, position = divmod(number, len(messages))
-        message = messages[position]
-        raw = respelled(message.path.read_bytes(), copy)
-        newest = [account.add("Junk" if message.spam else "INBOX", raw) for account in accounts]
-        spam += message.spam
-        for junk in junks if message.spam and spam <= MOST_FOR_CAMPAIGNS else ():
-            junk.add("INBOX", raw)
-    lesson, backup = scratch / "lesson", scratch / "backup"
-    lesson.write_bytes(respelled(messages[0].path.read_bytes(), size))
+def just_received(message: Message) -> bytes:
     received = f"Received: by mx.example.org; {formatdate()}\n".encode()  # so that it waits
-    just_delivered = received + respelled(messages[1].path.read_bytes(), size)
-    os.sync()
+    return received + message.path.read_bytes()
 
-    columns = {}
-    for account, junk, address in zip(accounts, junks, newest, strict=True):
-        run = partial(timed, command, "--home", scratch / f"home of {account.name}")
-        found = columns[f"{account.name}, {size:,}"] = {
-            "First `train`": run("train", account.path),
-            "`train`, nothing changed": run("train", account.path),
-        }
-        account.add("INBOX", just_delivered, is_read=False)
-        found |= {
-            "`train`, one message waits": run("train", account.path),
-            "One lesson": run("train", "--spam", "-", stdin=lesson),
-            "One delivery": run("classify", stdin=lesson),
-            "`classify` on all of it": run("classify", "--json", account.path),
-            "`explain` on the newest": run("explain", address),
-            "`forget` on the newest": run("forget", address),
-            f"`campaigns`, up to {MOST_FOR_CAMPAIGNS:,}": run("campaigns", junk.path),
-            "`status`": run("status"),
-        }
-        if account is accounts[0]:  # these never look at the mailbox
-            found["`evaluate`"] = run("evaluate")
-            found["`backup`"] = run("backup", backup)
-            found["`restore`"] = timed(command, "--home", scratch / "new home", "restore", backup)
-        shutil.rmtree(account.path)
-    return columns
+
+def measure(command: str, store: str, messages: Sequence[Message], title: str) -> Column:
+    spam, ham = by_class(messages)
+    column: Column = {}
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=_SCRATCH)))
+        make_account = stack.enter_context(account_maker(store, scratch))
+        account = make_account("account", messages)
+        unseen = scratch / "unseen"
+        unseen.write_bytes(f"Message-ID: <{MESSAGE_ID}>\n".encode() + just_received(spam[0]))
+        places = Places(
+            home=str(scratch / "home"),
+            new_home=str(scratch / "new-home"),
+            backup=str(scratch / "backup"),
+            account=account.address,
+            inbox=account.inbox,
+            newest=account.newest,
+            junk=make_account("junk", spam[:MOST_FOR_CAMPAIGNS]).address,
+            unseen=str(unseen),
+            message_id=MESSAGE_ID,
+        )
+        os.sync()
+        for job in JOBS:
+            if job.needs not in STORES[store] or (store == "api" and not job.call):
+                continue
+            if job.comes_first:
+                account.deliver(just_received({"spam": spam, "ham": ham}[job.comes_first][-1]))
+            run = _api_call if store == "api" else _command
+            try:
+                timing = column[job.name] = timed(*run(command, job, places), stdin=unseen)
+                said = f"{_cell(timing)}, {timing.processor_seconds:.2f} s of processor time"
+            except FilterError as error:  # the other jobs are still worth their figures
+                column[job.name], said = None, str(error)
+            print(f"{title}: {job.name}: {said}", file=sys.stderr)
+    return column
+
+
+def _command(command: str, job: Job, places: Places) -> list[str]:
+    arguments = [word.format(**asdict(places)) for word in job.arguments.split()]
+    return [command, "--home", places.home, *arguments]
+
+
+def _api_call(command: str, job: Job, places: Places) -> list[str]:
+    python = str(Path(command).with_name("python"))
+    return [python, "-P", scale_jobs.__file__, job.name, json.dumps(asdict(places))]
 
 
 def main() -> None:
     options = parse_options(__doc__)
+    stores = os.environ.get("STORES", " ".join(STORES)).split()
+    if unknown := set(stores) - STORES.keys():
+        sys.exit(f"no store {', '.join(sorted(unknown))}: choose from {', '.join(STORES)}")
     corpus = max(options.corpora, key=lambda each: len(each.messages))
-    columns: dict[str, dict[str, Timing]] = {}
+    command = options.programs[0].command
+    columns: dict[str, Column] = {}
     for size in map(int, os.environ.get("SIZES", SIZES).split()):
-        with tempfile.TemporaryDirectory() as scratch:
-            columns |= measure(options.programs[0].command, corpus.messages, size, Path(scratch))
-    jobs = next(iter(columns.values()))
-    rows = [[job, *(_cell(column.get(job)) for column in columns.values())] for job in jobs]
-    print_table(corpus.name, ["Job", *columns], rows)
+        sample = corpus.messages[:: max(1, len(corpus.messages) // size)]  # both classes
+        with tempfile.TemporaryDirectory(dir=_SCRATCH) as scratch:
+            messages = write_copies(sample, size, Path(scratch, "mail"))
+            titles = {store: f"{store}, {size:,}" for store in stores}
+            found = {
+                title: measure(command, store, messages, title) for store, title in titles.items()
+            }
+        rows = [
+            [
+                job.name,
+                *(_cell(each[job.name]) if job.name in each else "" for each in found.values()),
+            ]
+            for job in JOBS
+        ]
+        print_table(f"{corpus.name}, {size:,} messages", ["Job", *stores], rows)
+        sys.stdout.flush()
+        columns |= found
+    write_json(columns, options.json)
+    if any(None in column.values() for column in columns.values()):
+        sys.exit("some jobs failed")
 
 
 def _cell(timing: Timing | None) -> str:
-    return f"{timing.seconds:.2f} s, {timing.megabytes:.0f} MB" if timing else "-"
+    return f"{timing.seconds:.2f} s, {timing.megabytes:.0f} MB" if timing else "failed"
 
 
 if __name__ == "__main__":
