@@ -24,7 +24,7 @@ class Group(NamedTuple):
 
 def groups_of(tally: Tally) -> list[Group]:
     """The starting point, each place that holds evidence, and the rows that belong to no place."""
-    clues = clues_of(tally.tokens, tally.word_bits())
+    clues = clues_of(tally.bare_words, tally.word_bits())
     clues += [_finding(SENDER, row) for row in tally.of_sender if row.bits]
     clues += [_finding(TEXT, row) for row in tally.of_padding]
     by_place: dict[str, list[Clue]] = {place: [] for place in PLACES}

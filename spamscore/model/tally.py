@@ -80,7 +80,7 @@ class Tally:
         ruling: Ruling | None = None,
     ) -> None:
         self._model = model
-        self.tokens = words  # as they were given, without their evidence
+        self.bare_words = words  # in the order given, without their evidence
         self._rows = list(map(model.lookup(words).get, words))
         self.prior_bits = model.prior_bits
         self.thresholds = thresholds or model.thresholds
@@ -130,7 +130,7 @@ class Tally:
         """The row that brings the score to what it would be if those words spoke for nobody."""
         rows = [
             None if row and row[_WEIGHT] < 0 and word in unearned.words else row
-            for word, row in zip(self.tokens, self._rows, strict=True)
+            for word, row in zip(self.bare_words, self._rows, strict=True)
         ]
         sums = _sums_of(filter(None, rows))
         without = sums.bits(self._model.header["scaling"])
@@ -146,7 +146,7 @@ class Tally:
         of_text = tuple(f"{origin}:" for origin in padding["text_origins"])
         headers = _sums_of(
             row
-            for word, row in zip(self.tokens, rows, strict=True)
+            for word, row in zip(self.bare_words, rows, strict=True)
             if row and row[_BUDGET] not in _BODY_BUDGETS and not word.startswith(of_text)
         )
         bits = padding_limit(header["scaling"], padding, whole=whole, headers=headers)
@@ -168,12 +168,12 @@ class Tally:
         """Every word of the message, strongest first."""
         found = [
             word_evidence(self._model, word, row, self._scales[row[_BUDGET]] if row else 1)
-            for word, row in zip(self.tokens, self._rows, strict=True)
+            for word, row in zip(self.bare_words, self._rows, strict=True)
         ]
         return sorted(found, key=lambda evidence: (-abs(evidence.bits), evidence.word))
 
     def word_bits(self) -> list[float]:
-        """The bits of each of `tokens`, without the cost of `words`."""
+        """The bits of each of `bare_words`, without the cost of `words`."""
         scales = self._scales
         return [row[_WEIGHT] * scales[row[_BUDGET]] if row else 0.0 for row in self._rows]
 
@@ -181,7 +181,7 @@ class Tally:
         """The words with the most bits either way."""
         bits = self.word_bits()
         places = sorted(range(len(bits)), key=list(map(abs, bits)).__getitem__, reverse=True)
-        return [Evidence(self.tokens[at], bits[at]) for at in places[:count] if bits[at]]
+        return [Evidence(self.bare_words[at], bits[at]) for at in places[:count] if bits[at]]
 
     def as_json(self) -> dict[str, object]:
         return {
