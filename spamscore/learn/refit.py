@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from spamscore.files.private import private
 from spamscore.files.replacing import replace
 from spamscore.fit.revision import revision_of
 from spamscore.home import Home
+from spamscore.learn.known_revision import remember_revision
 from spamscore.lessons.lesson import Label, Lesson
 from spamscore.lessons.store import Store, Update
 from spamscore.model.format import Model, load_model, model_bytes, parse_model, row_texts
@@ -35,8 +36,9 @@ class Refit(NamedTuple):
 def refit(home: Home, config: Config, store: Store, *, is_first_run: bool = False) -> Refit:
     """Fit and save the model, unless it is current or has outlived its lessons."""
     with Lock(home.lock("refit")), store.fitting():
-        lessons, notes = store.lessons(), store.notes()
+        notes, lessons = store.notes(), store.lessons()
         revision = revision_of(lessons, notes, config)
+        remember_revision(home, config, notes, revision)
         if header := current_header(home, revision):
             return Refit(header, revision=revision)
         present = present_header(home)
@@ -82,7 +84,7 @@ def _fit_and_save(
 
 
 def has_lost_lessons(
-    home: Home, header: Header, lessons: Collection[Lesson], notes: Mapping[str, str]
+    home: Home, header: Header, lessons: Iterable[Lesson], notes: Mapping[str, str]
 ) -> bool:
     """Whether the model was copied here, or its store has come back empty.
 

@@ -18,6 +18,7 @@ from spamscore.learn.refit import Refit, current_header, refit
 from spamscore.learn.report import Report, by_label
 from spamscore.learn.storing import store_plan
 from spamscore.lessons.store import Store
+from spamscore.lessons.visits import note_visit
 from spamscore.mailboxes.mailbox import Mailbox
 from spamscore.mailboxes.opening import unmatched_overrides
 from spamscore.parallel import alongside
@@ -53,9 +54,10 @@ class Training:
     asks_for_more: bool = True  # lessons, if there are too few
 
     def run(self, store: Store) -> Report:
-        if idle := self.if_idle(store):
-            return idle
-        return self.finish(self.store(self.scan(resumes_in=self.home), store), store)
+        if not (report := self.if_idle(store)):
+            report = self.finish(self.store(self.scan(resumes_in=self.home), store), store)
+        note_visit(self.home, store, "train", self.mailboxes)
+        return report
 
     def if_idle(self, store: Store) -> Report | None:
         last = self._idle.recall(store.notes()) if self._idle else None

@@ -7,6 +7,7 @@ import secrets
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,8 +16,9 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from spamscore.errors import NewerFormat, NotStored, SpamscoreError
+from spamscore.lessons.census import KIND, Census, census_of
 from spamscore.lessons.lesson import Lesson
-from spamscore.lessons.rows import DAMAGE, Row, lesson_of, row_of
+from spamscore.lessons.rows import COLUMNS, DAMAGE, Row, lesson_of, row_of
 from spamscore.lessons.store import FORMAT, Update
 
 _FORMAT = "spamscore:format"
@@ -25,6 +27,7 @@ _WORDS = "spamscore:words"
 _NOTES = "spamscore:notes"
 _VERSION = "spamscore:version"
 _MODEL = "spamscore:model"
+_VISITS = "spamscore:visits"
 
 _CONNECT_SECONDS = 5
 _REPLY_SECONDS = 60
@@ -87,8 +90,19 @@ class RedisStore:
         except DAMAGE:
             raise _damaged() from None
 
-    def lessons_in_brief(self) -> dict[str, Lesson]:
-        return self.lessons()
+    def census(self) -> Census:
+        try:
+            return census_of(map(itemgetter(*map(COLUMNS.index, KIND)), self.rows()))
+        except DAMAGE:
+            raise _damaged() from None
+
+    def delivered_since(self, start: float) -> list[Lesson]:
+        delivered = COLUMNS.index("delivered")
+        try:
+            recent = (lesson_of(row) for row in self.rows() if row[delivered] >= start)
+            return [each for each in recent if any(place.role for place in each.places)]
+        except DAMAGE:
+            raise _damaged() from None
 
     def words(self, identities: Collection[str]) -> Iterator[tuple[str, bytes]]:
         return self._fields(_WORDS, identities)
@@ -173,6 +187,14 @@ class RedisStore:
     def publish(self, revision: str, model: bytes) -> None:
         with self._reported(), self._redis.pipeline() as transaction:
             transaction.delete(_MODEL).hset(_MODEL, revision, model).execute()
+
+    def shared_visits(self) -> bytes:
+        with self._reported():
+            return self._redis.get(_VISITS) or b""
+
+    def share_visits(self, visits: bytes) -> None:
+        with self._reported():
+            self._redis.set(_VISITS, visits)
 
     def close(self) -> None:
         self._redis.close()

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from spamscore.errors import NewerFormat, NotStored, SpamscoreError
 from spamscore.files.private import check_link, private
+from spamscore.lessons.census import KIND, Census, census_of
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.rows import COLUMNS, DAMAGE, Row, lesson_of, row_of
 from spamscore.lessons.store import FORMAT, Update
@@ -23,9 +24,7 @@ _TABLES = {
     "notes": "name PRIMARY KEY, value",
 }
 _CHOSEN = "WHERE identity IN (SELECT value FROM json_each(?))"
-_TEXTS = ("origin", "message_id", "sender", "sender_address", "subject", "stamp", "trace")
-_BLANK = dict(zip(COLUMNS, row_of(Lesson(identity="")), strict=True))
-_IN_BRIEF = ", ".join(f"'{_BLANK[column]}'" if column in _TEXTS else column for column in COLUMNS)
+_HAS_A_ROLE = """instr(places, '"role": "')"""
 
 
 class SqliteStore:
@@ -95,11 +94,19 @@ class SqliteStore:
                 self._all, self._version_of_all = self._selected("* FROM lessons"), version
             return dict(self._all)
 
-    def lessons_in_brief(self) -> dict[str, Lesson]:
+    def census(self) -> Census:
         with self._reported():
-            return self._selected(f"{_IN_BRIEF} FROM lessons")
+            try:
+                return census_of(self._db.execute(f"SELECT {', '.join(KIND)} FROM lessons"))
+            except DAMAGE as error:
+                raise self._damaged(error) from None
 
-    def _selected(self, query: str, *values: str) -> dict[str, Lesson]:
+    def delivered_since(self, start: float) -> list[Lesson]:
+        with self._reported():
+            query = f"* FROM lessons WHERE delivered >= ? AND {_HAS_A_ROLE}"
+            return list(self._selected(query, start).values())
+
+    def _selected(self, query: str, *values: str | float) -> dict[str, Lesson]:
         rows = self._db.execute(f"SELECT {query}", values)
         try:
             return {lesson.identity: lesson for lesson in map(lesson_of, rows)}
@@ -154,6 +161,12 @@ class SqliteStore:
         return None
 
     def publish(self, revision: str, model: bytes) -> None:
+        return None
+
+    def shared_visits(self) -> bytes:
+        return b""
+
+    def share_visits(self, visits: bytes) -> None:
         return None
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
+from spamscore.lessons.census import Census
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.rows import Row
 
@@ -34,8 +35,10 @@ class Store(Protocol):
     def lessons(self, identities: Collection[str] | None = None) -> dict[str, Lesson]:
         """Those asked for that exist, or all of them, forgotten and waiting ones included."""
 
-    def lessons_in_brief(self) -> dict[str, Lesson]:
-        """All of them, for counting only: addresses, subjects and other texts may be left blank."""
+    def census(self) -> Census: ...
+
+    def delivered_since(self, start: float) -> list[Lesson]:
+        """Those that a scan has met in an account, with a time of delivery from `start` on."""
 
     def words(self, identities: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """Identity and words (UTF-8, one a line) of those that have words, in any order."""
@@ -61,5 +64,11 @@ class Store(Protocol):
 
     def publish(self, revision: str, model: bytes) -> None:
         """Offer a `model.json` to the other hosts."""
+
+    def shared_visits(self) -> bytes:
+        """The record of visits that a host last offered."""
+
+    def share_visits(self, visits: bytes) -> None:
+        """Offer it to the other hosts. This needs no lock, and is no change to the lessons."""
 
     def close(self) -> None: ...

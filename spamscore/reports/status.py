@@ -96,7 +96,7 @@ def status(home: HomeLike = None) -> Status:
 def _read_store(home: Home, config: Config) -> _Stored:
     try:
         with open_store(home, config) as store:
-            return _Stored(store.lessons_in_brief(), store.notes())
+            return _Stored(store.lessons(), store.notes())
     except SpamscoreError as error:
         return _Stored({}, {}, problem=str(error))
 

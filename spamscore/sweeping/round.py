@@ -26,6 +26,11 @@ class Options:
     undo: bool = False
     dry_run: bool = False
 
+    def as_arguments(self) -> list[str]:
+        """Those that a user would give again to the next sweep."""
+        given = {"--all": self.read_too, "--no-unsure": not self.files_unsure}
+        return [option for option, is_given in given.items() if is_given]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Round:

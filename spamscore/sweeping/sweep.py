@@ -17,6 +17,8 @@ from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
 from spamscore.learn.refit import present_header
 from spamscore.learn.training import Training
 from spamscore.lessons.open_store import open_store
+from spamscore.lessons.runs import SWEEP
+from spamscore.lessons.visits import note_visit
 from spamscore.mailboxes.mailbox import Mailbox
 from spamscore.mailboxes.opening import Opener
 from spamscore.model.schema import Header
@@ -135,7 +137,7 @@ class Sweeper:
                 purpose=f"{options}",
                 asks_for_more=False,
             )
-            return Round(
+            has_changed = Round(
                 training=training,
                 store=store,
                 options=options,
@@ -143,6 +145,9 @@ class Sweeper:
                 resumes_in=self._home,
                 is_urgent=is_urgent,
             ).run()
+            if not (options.dry_run or options.undo):
+                note_visit(home, store, SWEEP, mailboxes, options.as_arguments())
+            return has_changed
 
     def _config(self) -> Config:
         config = Config(self._home.config)
