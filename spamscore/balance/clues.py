@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from spamscore.balance.meanings import SIDE, meaning_of
+from spamscore.balance.meanings import Meaning, meaning_of
 
 _CUT = "..."
+_BETWEEN_PARTS = str.maketrans("@./", "   ")
+_SHORTEST_TELLING = 3  # letters; a shorter word says nothing to a reader, and is named last
 _MOST_EXAMPLES = 8  # more than a line holds, unless they are a letter or two each
 
 
@@ -40,6 +42,7 @@ class Clue(NamedTuple):
             return self.label
         start = f"{self.label}: " if self.label else ""
         examples = _without_overlaps(self.examples)
+        examples.sort(key=lambda example: len(example) < _SHORTEST_TELLING)
         shown = [spelling.escaped(example) for example in examples[:_MOST_EXAMPLES]]
         while shown:
             more = len(examples) - len(shown)
@@ -66,7 +69,7 @@ def clues_of(words: Iterable[str], bits: Iterable[float]) -> list[Clue]:
     return [
         Clue(
             place=place,
-            label=label.replace(SIDE, side),
+            label=Meaning(place, label).label_for(side),
             examples=list(filter(None, examples[place, label, side])),
             bits=total,
         )
@@ -76,7 +79,7 @@ def clues_of(words: Iterable[str], bits: Iterable[float]) -> list[Clue]:
 
 def _without_overlaps(examples: Sequence[str]) -> list[str]:
     """A host needs no mention of its domain, nor a network of the larger one that it lies in."""
-    wholes = {_pieces(name) for name in examples[:_MOST_EXAMPLES] if "." in name or " " in name}
+    wholes = {_pieces(name) for name in examples[:_MOST_EXAMPLES] if not name.isalnum()}
     if not wholes:
         return list(examples)
     return [
@@ -88,5 +91,5 @@ def _without_overlaps(examples: Sequence[str]) -> list[str]:
 
 def _pieces(name: str) -> str:
     """The parts of an address, a network or a pair of words, each between spaces."""
-    parts = name.replace("@", " ").replace(".", " ").split()
+    parts = name.translate(_BETWEEN_PARTS).split()
     return f" {' '.join(part for part in parts if part != 'x')} "

@@ -26,6 +26,8 @@ def sentence(tally: Tally, groups: Sequence[Group], *, escaped: Callable[[str], 
         for side in (leading(groups, side="spam"), leading(groups, side="ham"))
     )
     if tally.verdict == "unsure":
+        if for_ham and tally.bits < tally.prior_bits - _LEAST_BITS:
+            return f"{verdict}: signs of ham from {for_ham} do not outweigh the {STARTING_POINT}."
         return f"{verdict}, {_why_unsure(for_spam=for_spam, for_ham=for_ham)}."
     agreeing, opposed = (for_spam, for_ham) if tally.verdict == "spam" else (for_ham, for_spam)
     cause = f"mainly because of {agreeing or f'the {STARTING_POINT}'}"
@@ -44,7 +46,7 @@ def leading(groups: Sequence[Group], *, side: str) -> list[Group]:
 
 def _called(group: Group) -> str:
     if group.name == LINKS and group.main_clue:
-        return "its attachments" if group.main_clue.label == ATTACHED else "its links"
+        return "its attachments" if group.main_clue.label.startswith(ATTACHED) else "its links"
     return f"its {group.name}" if group.name in PLACES else group.name
 
 

@@ -3,38 +3,40 @@
 from __future__ import annotations
 
 
-def subject_style(shape: str) -> str:
-    first = shape[:1]
-    if first == "u":
-        return "starts with a symbol or a non-ASCII letter"
-    if first == "9":
-        return "starts with a number"
-    if first in ("[", "("):
-        return "starts with a tag in brackets"
-    if first == "a":
-        return "starts with a small letter"
+def opening(subject_shape: str) -> str:
+    first = subject_shape[:1]
     if first != "x":
-        return "starts with punctuation"
-    if shape.startswith(("x:", "xa:")):
-        return "starts with a label and a colon"
-    if "a" not in shape:
-        return "starts in capitals"
-    if "_xa" in shape and "_a" not in shape:
-        return "starts with Capitalised Words"
-    return "starts like a sentence"
+        starts = {"u": "a symbol or foreign letter", "9": "a number", "a": "a small letter"}
+        return "a tag in brackets" if first in "[(" else starts.get(first, "punctuation")
+    if subject_shape.startswith(("x:", "xa:")):
+        return "a label and a colon"
+    if "a" not in subject_shape:
+        return "ALL CAPITALS"
+    return "Title Case" if "_xa" in subject_shape and "_a" not in subject_shape else "Sentence case"
 
 
 def address_style(shape: str) -> str:
     name, bracket, address = shape.partition("<")
     if name.lstrip('"').startswith("=?"):
-        return "with an encoded name"
-    if not shape or (not bracket and "@" in shape) or (bracket and not name):
-        return "with no name"
+        return "encoded name"
+    if not name or (not bracket and "@" in shape):
+        return "no name"
     if "9" in address:
-        return "with digits in it"
-    return "with a name in quotes" if name.startswith('"') else "with a plain name"
+        return "has digits"
+    words = name.strip("_").count("_") + 1
+    return f"{words}-word name" + (" in quotes" if name.startswith('"') else "")
 
 
-def has_nameless_client(received_shape: str) -> bool:
-    """Postfix and qmail write "unknown" for a client whose address has no name."""
-    return "unknown" in received_shape.partition("_by_")[0]
+def relay(received_shape: str) -> str:
+    """What a Received line says of one step, by the keywords of RFC 5321."""
+    keywords = received_shape.split("_")
+    # Postfix and qmail write "unknown" for a client whose address has no name.
+    if "unknown" in received_shape.partition("_by_")[0]:
+        return "a nameless host"
+    if "from" not in keywords:
+        return "an internal step"
+    if "id" not in keywords:
+        return "no queue ID"
+    if "smtp" in keywords:
+        return "plain SMTP"
+    return "recipient noted" if "for" in keywords else "no recipient noted"

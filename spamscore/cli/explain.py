@@ -13,7 +13,7 @@ from spamscore.reports.explanation import explain, explain_message_id
 @click.command("explain")
 @click.argument("arguments", nargs=-1, metavar="[PATH]")
 @click.option("--message-id", metavar="ID", help="Explain the lesson with this Message-ID.")
-@click.option("--rows", type=click.IntRange(0), default=12, metavar="N", help="Clues to draw.")
+@click.option("--rows", type=click.IntRange(0), default=10, metavar="N", help="Clues to draw.")
 @click.option("--details", is_flag=True, help="Add the counts and probabilities behind it.")
 @click.option("--word", "words", multiple=True, metavar="WORD...", help="Show these words.")
 @click.option("--lessons", is_flag=True, help="With --word: name the lessons behind each.")

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from spamscore.balance.groups import Group, groups_of
 from spamscore.balance.sentence import sentence
-from spamscore.model.tally import Tally
+from spamscore.model.tally import Tally, probability_of
 from spamscore.show.balance_rows import ARM, ASCII_GLYPHS, BLOCK_GLYPHS, SHOWN_CLUES, balance_rows
 from spamscore.show.console import ON_TERMINAL, STYLES, mail_text
 from spamscore.show.text import percent, printable
@@ -35,8 +35,9 @@ def balance(tally: Tally, clues: int = SHOWN_CLUES) -> rich.RenderableType:
     spam, ham = tally.thresholds["spam"], tally.thresholds["ham"]
     score = Text.assemble((f"Score: {tally.bits:+.1f} bits", "bold"))
     if not tally.ruled_by:
-        score.append(f" ({percent(tally.probability)} spam)")
-    score.append(f". Ham is below {ham:+.1f}, spam from {spam:+.1f}.")
+        score.append(f", or {percent(tally.probability)} spam. Each bit doubles the odds.")
+    score.append(f"\nHam (wanted mail) is below {ham:+.1f}, and spam from {spam:+.1f}")
+    score.append(f" ({percent(probability_of(spam))}). Between is unsure.")
     return rich.Group(verdict_sentence(tally, groups), "", _Beam(groups, clues), "", score)
 
 

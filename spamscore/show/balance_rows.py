@@ -5,23 +5,31 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spamscore.balance.clues import Spelling
+from spamscore.balance.clues import Clue, Spelling
 from spamscore.balance.groups import STARTING_POINT, Group, shown_clues
 
-SHOWN_CLUES = 12
+SHOWN_CLUES = 10
 ARM = 8  # cells on each side of the pivot
-_LEAST_PRINTED_BITS = 0.005  # any less prints as 0.00, and gets no bar
+_LEAST_PRINTED_BITS = 0.005  # any less prints as 0.00
 _INDENT = "  "
 
 
+class Stroke(NamedTuple):
+    """What a bar is drawn with: whole cells, and a half one at its end on either side."""
+
+    whole: str
+    ham_half: str
+    spam_half: str
+
+
 class Glyphs(NamedTuple):
-    group: str
-    clue: str
+    group: Stroke
+    clue: Stroke
     pivot: str
 
 
-ASCII_GLYPHS = Glyphs(group="#", clue="-", pivot="|")
-BLOCK_GLYPHS = Glyphs(group="▇", clue="━", pivot="│")
+ASCII_GLYPHS = Glyphs(group=Stroke(*"###"), clue=Stroke(*"---"), pivot="|")
+BLOCK_GLYPHS = Glyphs(group=Stroke(*"█▐▌"), clue=Stroke(*"━╺╸"), pivot="│")
 
 
 class Bar(NamedTuple):
@@ -38,20 +46,25 @@ class BalanceRow(NamedTuple):
     length: float  # of its bar, in arms
 
     def bar(self, glyphs: Glyphs) -> Bar:
-        cells = max(1, round(self.length * ARM)) if abs(self.bits) >= _LEAST_PRINTED_BITS else 0
-        blocks = (glyphs.clue if self.tally is None else glyphs.group) * cells
+        stroke = glyphs.clue if self.tally is None else glyphs.group
+        cells, half = divmod(round(2 * ARM * self.length), 2)
         if self.bits < 0:
-            return Bar(ham=blocks.rjust(ARM), spam=" " * ARM)
-        return Bar(ham=" " * ARM, spam=blocks.ljust(ARM))
+            ham = stroke.ham_half * half + stroke.whole * cells
+            return Bar(ham=ham.rjust(ARM), spam=" " * ARM)
+        spam = stroke.whole * cells + stroke.spam_half * half
+        return Bar(ham=" " * ARM, spam=spam.ljust(ARM))
 
 
 def balance_rows(
     groups: Sequence[Group], *, clues: int, width: int, spelling: Spelling
 ) -> list[BalanceRow]:
     """Each group, followed by its share of the `clues` strongest. Names are within `width`."""
-    shown = shown_clues(groups, clues)
-    every_bits = [group.bits for group in groups] + [clue.bits for clue in shown]
-    longest = max(2 * _LEAST_PRINTED_BITS, *map(abs, every_bits))
+    chosen = shown_clues(groups, clues)
+    lines = {group.name: _with_the_rest(group, chosen) for group in groups}
+    every_bits = [group.bits for group in groups] + [
+        clue.bits for own in lines.values() for clue in own
+    ]
+    longest = max(ARM, *map(abs, every_bits))  # a cell is a bit, unless a bar would not fit
     rows, running = [], 0.0
     for group in groups:
         running += group.bits
@@ -73,7 +86,17 @@ def balance_rows(
                 tally=None,
                 length=abs(clue.bits) / longest,
             )
-            for clue in group.clues
-            if clue in shown
+            for clue in lines[group.name]
         ]
     return rows
+
+
+def _with_the_rest(group: Group, chosen: Sequence[Clue]) -> list[Clue]:
+    """The group's chosen clues, and a line that makes them add up to it."""
+    shown = [clue for clue in group.clues if clue in chosen]
+    rest = [clue for clue in group.clues if clue not in chosen]
+    bits = sum(clue.bits for clue in rest)
+    if not shown or abs(bits) < _LEAST_PRINTED_BITS:
+        return shown
+    together = Clue(group.name, label=f"{len(rest)} weaker clues", examples=[], bits=bits)
+    return [*shown, rest[0] if len(rest) == 1 else together]

@@ -11,7 +11,7 @@ from spamscore.show.balance import balance, heading
 from spamscore.show.text import local_time, printable
 from spamscore.show.word_table import weightiest, word_table
 
-_HINT = "Under each group stand its strongest clues. --details shows single words."
+_HINT = "All clues are learned from your mail. --details shows the counts behind them."
 _KEY = "spam, ham: lessons that hold the word. bits = ratio x trust."
 
 
@@ -47,7 +47,7 @@ def _lesson_text(lesson: Lesson | None) -> str:
         return "Learned once, then forgotten."
     if lesson and lesson.steps and not lesson.is_unlabelled:
         return f"Learned once, then taken back in run {lesson.runs[-1]}."
-    return "Not learned."
+    return "Not learned: this message has not been used for training."
 
 
 def _history(explanation: Explanation) -> str:

@@ -27,6 +27,14 @@ def test_the_running_tally_ends_at_the_score(trained):
     assert "\x1b" not in text
 
 
+def test_the_lines_under_a_group_add_up_to_it(trained):
+    text = trained.text("explain", "--rows", "6", stdin=UNSEEN_SPAM, env=PLAIN)
+    blocks = [re.findall(r"([+-]\d+\.\d\d) .*│", block) for block in re.split(r"\n(?=\S)", text)]
+    assert "weaker clues" in text
+    for group, *clues in (block for block in blocks if len(block) > 1):
+        assert sum(map(float, clues)) == pytest.approx(float(group), abs=0.03)
+
+
 def test_wide_words_markup_and_control_characters_stay_text_within_80_columns(tmp_path):
     headers = "Content-Type: text/plain; charset=utf-8\nX-Mailer: [bold]\nCc: 无料\n"
     headers += f"X-Long-Header-Name: {'y' * 60}\n"
@@ -37,7 +45,7 @@ def test_wide_words_markup_and_control_characters_stay_text_within_80_columns(tm
     command.run("train", tmp_path / "mail")
     probe = b"Subject: [red]\x1b[2J =?utf-8?q?=07=E2=80=AE?=\n" + spam[0]
     text = command.text("explain", "--rows", "60", stdin=probe, env=PLAIN)
-    for expected in ("it calls itself: [bold]", "'[/]'", "无料", r"[red]\x1b[2J \x07\u202e"):
+    for expected in ("spam's: [bold]", "'[/]'", "无料", r"[red]\x1b[2J \x07\u202e"):
         assert expected in text
     assert max(map(cell_len, text.splitlines())) <= 80
     assert len({cell_len(line.partition("│")[0]) for line in text.splitlines() if "│" in line}) == 1
@@ -112,19 +120,19 @@ def test_the_balance_shows_no_raw_word_until_details_are_asked_for(trained):
 @pytest.mark.parametrize(
     ("word", "said"),
     [
-        ("received:192.0/16", "route (came through networks: 192.0.x.x)"),
-        ("received-shape:from_x_(_unknown_[_x_]_)_by_x", "route (handed on by a machine with no"),
-        ("subject-shape:x_x_x!", "subject (starts in capitals)"),
+        ("received:192.0/16", "route (spam networks: 192.0.x.x)"),
+        ("received-shape:from_x_(_unknown_)_by_x", "route (relayed like spam: a nameless host)"),
+        ("subject-shape:x_x_x!", "subject (starts like spam: ALL CAPITALS)"),
         ("subject:free+gift", "subject (spam words: free gift)"),
-        ("from-shape:xa_<a9@a.a>", "sender (address with digits in it)"),
-        ("from-shape:a@a.a", "sender (address with no name)"),
-        ("dkim-signature:d=shop.example", "sender (signed in the name of: shop.example)"),
-        ("url:top", "links and attachments (links to: .top)"),
-        ("x-priority:=1", "sending software (extra headers: x-priority)"),
+        ("from-shape:xa_<a9@a.a>", "sender (From written like spam's: has digits)"),
+        ("from-shape:a@a.a", "sender (From written like spam's: no name)"),
+        ("dkim-signature:d=shop.example", "sender (signed like spam: shop.example)"),
+        ("url:top", "links and attachments (spam sites: any .top)"),
+        ("x-priority:=1", "sending software (spam headers: x-priority)"),
     ],
 )
 def test_a_word_in_plain_words(word, said):
-    assert in_plain_words(word, side="spam").startswith(said)
+    assert in_plain_words(word, side="spam") == said
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -88,8 +88,8 @@ def test_the_report_is_a_plain_balance_that_adds_up(server, site):
 def test_each_bar_of_the_report_lies_on_the_side_of_its_bits(server):
     rows = report_rows(server)
     for _, bits, ham, spam, _ in rows:
-        assert (bool(ham), bool(spam)) == (float(bits) < 0, float(bits) > 0)
-    assert max(len(ham + spam) for _, _, ham, spam, _ in rows) == 8
+        assert not (spam if float(bits) < 0 else ham)
+    assert max(rows, key=lambda row: abs(float(row[1]))) == max(rows, key=lambda row: len(row[3]))
 
 
 def test_the_server_loads_neither_rich_nor_numpy():
