@@ -7,7 +7,7 @@ import sysconfig
 
 import click
 import pytest
-from support import COMMAND, ROOT, SAMPLE, UNSEEN_HAM, UNSEEN_SPAM, program
+from support import ROOT, SAMPLE, UNSEEN_HAM, UNSEEN_SPAM, program
 
 import spamscore
 from spamscore.cli.commands import COMMANDS
@@ -23,7 +23,8 @@ def run(*command, **options):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_outside_the_checkout(source, tmp_path):
     project = tmp_path / "project"
-    shutil.copytree(ROOT / "spamscore", project / "spamscore")
+    for name in ("spamscore", "manual", "docs"):
+        shutil.copytree(ROOT / name, project / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, project)
     if source == "git":
@@ -45,15 +46,49 @@ def test_an_installed_copy_runs_outside_the_checkout(source, tmp_path):
     stamped = run(*command, "classify", input=UNSEEN_HAM, env=settings, cwd=tmp_path)
     assert stamped.startswith(b"X-Spamscore-Verdict: ham")
     assert (target / "spamscore/py.typed").exists()
+    manual = run(program("man"), "spamscore", env={"PATH": f"{target / 'bin'}:{os.defpath}"})
+    assert b"--allow-tell" in manual
+    for name in ("bash-completion/*/spamscore", "zsh/*/_spamscore", "fish/*/spamscore.fish"):
+        assert list(target.glob(f"share/{name}"))
+
+
+def options_in(text):
+    return set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", text))
+
+
+def documented_options(name, pages):
+    """Those in the command's section of the reference, or shown after its name on any page."""
+    own = rf"`spamscore {name}[ `].*?|Shared options"
+    sections = re.findall(rf"(?ms)^## (?:{own})$(.*?)(?=^## |\Z)", pages)
+    rows = re.findall(r"(?m)^\| (`.*?`) \|", "".join(sections))
+    uses = re.findall(rf"(?:`|\bspamscore ){name} ([^`|;&(\n]*)", pages)
+    return options_in(" ".join(rows + uses))
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_option_is_documented(name):
     command = group.get_command(click.Context(group), name)
-    assert f"spamscore {name}" in DOCS
-    options = [option for each in command.params for option in each.opts if option[:2] == "--"]
-    assert [option for option in options if option not in DOCS] == []
-    assert name.encode() in run(COMMAND, "--help")
+    assert re.search(rf"spamscore {name}(?![\w-])", DOCS)
+    options = {option for each in command.params for option in each.opts if option[0] == "-"}
+    assert options - documented_options(name, DOCS) == set()
+
+
+def test_an_option_counts_as_documented_only_whole_and_for_its_own_command():
+    pages = (
+        "## `spamscore serve`\n| `--allow-tell` | Unlike `--allow`. |\n"
+        "## `spamscore train-site [USER]...`\n| `--watch` | Stays. |\n"
+        "## Use\nRun `train --quiet` or `train-site --all`, but not with `--force`.\n"
+    )
+    assert documented_options("serve", pages) == {"--allow-tell"}
+    assert documented_options("train", pages) == {"--quiet"}
+    assert documented_options("train-site", pages) == {"--watch", "--all"}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_docs_give_a_command_no_option_that_it_lacks(name):
+    context = click.Context(group, help_option_names=["-h", "--help"])
+    real = {o for each in group.get_command(context, name).get_params(context) for o in each.opts}
+    assert documented_options(name, DOCS) - real <= documented_options("none", DOCS)  # the shared
 
 
 def test_links_between_the_docs_lead_somewhere():

@@ -4,21 +4,33 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Callable, Iterable
 
 import click
-from click.shell_completion import CompletionItem
+from click.shell_completion import CompletionItem, add_completion_class
 
+from spamscore.cli.shells import SHELLS
 from spamscore.home import Home
 from spamscore.show.text import printable
+
+Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
 
 _MOST_PROBLEMS = 20
 HOME_HELP = "Keep the lessons, the model and the settings in this folder."
 # The shell completes file names. Nothing is refused, as `-`, MBOX#3 or an IMAP address is no file.
 PATH = click.Path(readable=False)
 
+for _shell in SHELLS:
+    add_completion_class(_shell)
+
 
 def complete_folder(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
     return [CompletionItem(typed, type="dir")]
+
+
+def complete_from(choices: Iterable[str]) -> Completer:
+    """For a value that the library checks, and refuses in better words than click.Choice."""
+    return click.Choice(list(choices)).shell_complete
 
 
 def _home(context: click.Context, _: click.Parameter, path: str | None) -> Home:

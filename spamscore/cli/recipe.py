@@ -2,18 +2,47 @@ from __future__ import annotations
 
 import click
 
-from spamscore.cli.options import home_option, json_option, print_json
+from spamscore.cli.options import (
+    PATH,
+    complete_folder,
+    complete_from,
+    home_option,
+    json_option,
+    print_json,
+)
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home
 from spamscore.recipes import PROGRAMS, recipe
+from spamscore.recipes.wiring import DOVECOT_VERSIONS
 
 
 @click.command("recipe", epilog=f"PROGRAM is one of {', '.join(PROGRAMS)}.")
-@click.argument("program", required=False, metavar="PROGRAM")
-@click.option("--maildir", default="~/Maildir", show_default=True, metavar="DIR", help="Your mail.")
-@click.option("--account", "accounts", multiple=True, metavar="ACCOUNT", help="What to sweep.")
+@click.argument(
+    "program", required=False, metavar="PROGRAM", shell_complete=complete_from(PROGRAMS)
+)
+@click.option(
+    "--maildir",
+    default="~/Maildir",
+    show_default=True,
+    metavar="DIR",
+    shell_complete=complete_folder,
+    help="Say where your mail is.",
+)
+@click.option(
+    "--account",
+    "accounts",
+    multiple=True,
+    type=PATH,
+    metavar="ACCOUNT",
+    help="Name an account for the sweep recipe. It can be repeated.",
+)
 @click.option("--no-unsure", is_flag=True, help="Leave unsure mail in the inbox.")
-@click.option("--dovecot", metavar="2.3|2.4", help="Whose syntax; the installed one if absent.")
+@click.option(
+    "--dovecot",
+    metavar="|".join(DOVECOT_VERSIONS),
+    shell_complete=complete_from(DOVECOT_VERSIONS),
+    help="Write for this version of Dovecot, not for the installed one.",
+)
 @home_option
 @json_option
 def command(
@@ -26,7 +55,11 @@ def command(
     home: Home,
     as_json: bool,
 ) -> None:
-    """Print the wiring for a mail program, with every path spelled out."""
+    """Print the lines that connect a mail program to spamscore.
+
+    Every path in them is spelled out, and their comments say where they go. Nothing is installed
+    until you put them there.
+    """
     if not program:  # click would list its choices on a line each
         raise SpamscoreError(f"name a program: {', '.join(PROGRAMS)}")
     text = recipe(

@@ -1,0 +1,1 @@
+eval "$(_SPAMSCORE_COMPLETE=bash_source spamscore)"

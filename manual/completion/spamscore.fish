@@ -1,0 +1,1 @@
+_SPAMSCORE_COMPLETE=fish_source spamscore | source
