@@ -20,6 +20,8 @@ def header_rows(tally: Tally) -> list[Evidence]:
     """Each group with its findings and main clue, safe for a header. They add up to the score."""
     rows = []
     for group in groups_of(tally):
+        if group.is_empty:
+            continue
         name = plain(group.name)
         findings = [clue for clue in group.clues if clue.is_finding]
         texts = [clue.text(width=_HEADER_NAME_WIDTH, spelling=_IN_HEADER) for clue in findings]

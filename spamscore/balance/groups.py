@@ -17,13 +17,17 @@ class Group(NamedTuple):
     clues: Sequence[Clue] = ()  # strongest first; any that there are add up to `bits`
 
     @property
+    def is_empty(self) -> bool:
+        return self.name in PLACES and not self.clues
+
+    @property
     def main_clue(self) -> Clue | None:
         """The strongest on the side that the group comes down on."""
         return next((clue for clue in self.clues if clue.bits * self.bits > 0), None)
 
 
 def groups_of(tally: Tally) -> list[Group]:
-    """The starting point, each place that holds evidence, and the rows that belong to no place."""
+    """The starting point, each place, and the rows that belong to no place."""
     clues = clues_of(tally.bare_words, tally.word_bits())
     clues += [_finding(SENDER, row) for row in tally.of_sender if row.bits]
     clues += [_finding(TEXT, row) for row in tally.of_padding]
@@ -32,7 +36,7 @@ def groups_of(tally: Tally) -> list[Group]:
         by_place[clue.place].append(clue)
     groups = [Group(STARTING_POINT, tally.prior_bits)]
     groups += [
-        Group(place, sum(clue.bits for clue in own), own) for place, own in by_place.items() if own
+        Group(place, sum((clue.bits for clue in own), 0.0), own) for place, own in by_place.items()
     ]
     groups += [Group(row.name, row.bits) for row in tally.of_method]
     return groups + [Group(rule_name(row.name), row.bits) for row in tally.of_sensors]

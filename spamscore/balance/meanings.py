@@ -62,7 +62,7 @@ _ENVELOPE_HEADERS = (
     *("delivered-to", "envelope-to", "x-apparently-to", "x-original-to", "x-envelope-to"),
     *("x-forwarded-to", "x-forwarded-for"),
 )
-_LISTS |= dict.fromkeys(_ENVELOPE_HEADERS, Meaning(ROUTE, "a mailbox that gets {side}"))
+_LISTS |= dict.fromkeys(_ENVELOPE_HEADERS, Meaning(ROUTE, "mailbox more used by {side}"))
 
 
 def in_plain_words(word: str, *, side: str) -> str:
@@ -107,7 +107,15 @@ def _received(value: str) -> Meaning:
 def _network(value: str) -> str:
     """`192.0/16` is `192.0.x.x`."""
     start, slash, _ = value.partition("/")
+    if start.partition(".")[0] == "127":
+        return "localhost"
     return start + ".x" * (3 - start.count(".")) if slash else value
+
+
+def _relay(shape: str) -> Meaning:
+    if shapes.has_nameless_client(shape):
+        return Meaning(ROUTE, "a server with no name as in past {side}")
+    return Meaning(ROUTE, "same kind of mail servers as past {side}")
 
 
 def _signature(kind: str, tag: str) -> Meaning:
@@ -116,7 +124,7 @@ def _signature(kind: str, tag: str) -> Meaning:
         return Meaning(ROUTE, "forwarded like {side}", tag[2:] if tag.startswith("d=") else "")
     if tag.startswith("d="):
         return Meaning(SENDER, "signed like {side}", tag[2:])
-    return Meaning(SOFTWARE, "DKIM set up like {side}'s", _SIGNATURE_TAGS.get(tag[:2], ""))
+    return Meaning(SOFTWARE, "same DKIM settings as past {side}")
 
 
 def _site(host: str) -> Meaning:
@@ -128,7 +136,6 @@ def _address_shape(place: str, header: str) -> Callable[[str], Meaning]:
     return lambda shape: Meaning(place, label, shapes.address_style(shape))
 
 
-_SIGNATURE_TAGS = {"a=": "algorithm", "c=": "mode", "s=": "key name"}
 _READERS: dict[str, Callable[[str], Meaning]] = {
     "subject": _subject,
     "subject-shape": lambda shape: Meaning(SUBJECT, "starts like {side}", shapes.opening(shape)),
@@ -136,7 +143,7 @@ _READERS: dict[str, Callable[[str], Meaning]] = {
     "reply-to-shape": _address_shape(SENDER, "Reply-To"),
     "to-shape": _address_shape(ROUTE, "To"),
     "received": _received,
-    "received-shape": lambda shape: Meaning(ROUTE, "relayed like {side}", shapes.relay(shape)),
+    "received-shape": _relay,
     "capitals": lambda word: Meaning(TEXT, "{side} words in capitals", word.upper()),
     "mark": lambda mark: Meaning(TEXT, "{side} punctuation", f"'{mark}'"),
     "url": _site,

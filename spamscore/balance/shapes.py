@@ -21,22 +21,14 @@ def address_style(shape: str) -> str:
         return "encoded name"
     if not name or (not bracket and "@" in shape):
         return "no name"
+    if not bracket:  # the shape ends within a long name, or there is no address
+        return ""
     if "9" in address:
         return "has digits"
     words = name.strip("_").count("_") + 1
     return f"{words}-word name" + (" in quotes" if name.startswith('"') else "")
 
 
-def relay(received_shape: str) -> str:
-    """What a Received line says of one step, by the keywords of RFC 5321."""
-    keywords = received_shape.split("_")
-    # Postfix and qmail write "unknown" for a client whose address has no name.
-    if "unknown" in received_shape.partition("_by_")[0]:
-        return "a nameless host"
-    if "from" not in keywords:
-        return "an internal step"
-    if "id" not in keywords:
-        return "no queue ID"
-    if "smtp" in keywords:
-        return "plain SMTP"
-    return "recipient noted" if "for" in keywords else "no recipient noted"
+def has_nameless_client(received_shape: str) -> bool:
+    """Postfix and qmail write "unknown" for a client whose address has no name."""
+    return "unknown" in received_shape.partition("_by_")[0]

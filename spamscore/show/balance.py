@@ -13,7 +13,7 @@ from spamscore.balance.sentence import sentence
 from spamscore.model.tally import Tally, probability_of
 from spamscore.show.balance_rows import ARM, ASCII_GLYPHS, BLOCK_GLYPHS, SHOWN_CLUES, balance_rows
 from spamscore.show.console import ON_TERMINAL, STYLES, mail_text
-from spamscore.show.text import percent, printable
+from spamscore.show.text import legible, percent, printable
 
 _FIGURE_WIDTH = len("+10.00")
 _LEAST_NAME_WIDTH = 20
@@ -21,7 +21,7 @@ _LEAST_NAME_WIDTH = 20
 
 def heading(*, sender: str, subject: str) -> list[Text]:
     fields = {"From:    ": sender, "Subject: ": subject}
-    return [mail_text(name + value) for name, value in fields.items() if value]
+    return [mail_text(name + legible(value)) for name, value in fields.items() if value]
 
 
 def verdict_sentence(tally: Tally, groups: Sequence[Group]) -> Text:
@@ -36,8 +36,8 @@ def balance(tally: Tally, clues: int = SHOWN_CLUES) -> rich.RenderableType:
     score = Text.assemble((f"Score: {tally.bits:+.1f} bits", "bold"))
     if not tally.ruled_by:
         score.append(f", or {percent(tally.probability)} spam. Each bit doubles the odds.")
-    score.append(f"\nHam (wanted mail) is below {ham:+.1f}, and spam from {spam:+.1f}")
-    score.append(f" ({percent(probability_of(spam))}). Between is unsure.")
+    score.append(f"\nHam (wanted mail) is below {ham:+.1f}, spam from {spam:+.1f}")
+    score.append(f" ({percent(probability_of(spam))}), unsure between.")
     return rich.Group(verdict_sentence(tally, groups), "", _Beam(groups, clues), "", score)
 
 

@@ -61,16 +61,17 @@ def balance_rows(
     """Each group, followed by its share of the `clues` strongest. Names are within `width`."""
     chosen = shown_clues(groups, clues)
     lines = {group.name: _with_the_rest(group, chosen) for group in groups}
-    every_bits = [group.bits for group in groups] + [
-        clue.bits for own in lines.values() for clue in own
-    ]
+    every_bits = [group.bits for group in groups]
+    every_bits += [clue.bits for own in lines.values() for clue in own]
     longest = max(ARM, *map(abs, every_bits))  # a cell is a bit, unless a bar would not fit
     rows, running = [], 0.0
     for group in groups:
         running += group.bits
         name = group.name[0].upper() + group.name[1:]
         if group.name == STARTING_POINT:
-            name += " (the same for all mail)"
+            name += " (how unfamiliar mail scores)"
+        elif group.is_empty:
+            name += " (nothing familiar)"
         rows.append(
             BalanceRow(
                 name=spelling.cut(name, width),

@@ -47,7 +47,7 @@ def _lesson_text(lesson: Lesson | None) -> str:
         return "Learned once, then forgotten."
     if lesson and lesson.steps and not lesson.is_unlabelled:
         return f"Learned once, then taken back in run {lesson.runs[-1]}."
-    return "Not learned: this message has not been used for training."
+    return "This message has not been learned."
 
 
 def _history(explanation: Explanation) -> str:

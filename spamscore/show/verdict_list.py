@@ -10,7 +10,7 @@ from spamscore.balance.groups import groups_of
 from spamscore.mail.addresses import sender_of, shown_sender
 from spamscore.score.verdicts import Scored
 from spamscore.show.console import ON_TERMINAL, STYLES
-from spamscore.show.text import printable
+from spamscore.show.text import legible, printable
 
 _VERDICT_WIDTH = len("unsure  +10.0  ")
 _SENDER_WIDTH = 28
@@ -25,7 +25,7 @@ def line_for_pipe(scored: Scored) -> str:
     columns = [
         f"{tally.verdict:6} {tally.bits:+6.1f}",
         _padded(_sender(scored), _SENDER_WIDTH),
-        _padded(ON_TERMINAL.cut(scored.message.subject, _SUBJECT_WIDTH), _SUBJECT_WIDTH),
+        _padded(ON_TERMINAL.cut(legible(scored.message.subject), _SUBJECT_WIDTH), _SUBJECT_WIDTH),
         _padded(_reason(scored, _REASON_WIDTH), _REASON_WIDTH),
         printable(scored.path),
     ]
@@ -38,7 +38,7 @@ def lines_for_terminal(scored: Scored, *, columns: int, has_colour: bool) -> str
 
     tally, room = scored.tally, columns - _VERDICT_WIDTH
     sender = _padded(_sender(scored), _SENDER_WIDTH)
-    subject = ON_TERMINAL.cut(scored.message.subject, room - _SENDER_WIDTH - 2)
+    subject = ON_TERMINAL.cut(legible(scored.message.subject), room - _SENDER_WIDTH - 2)
     verdict = styled(f"{tally.verdict:6} {tally.bits:+6.1f}", STYLES[tally.verdict])
     path = printable(scored.path)
     indent = " " * max(2, min(_VERDICT_WIDTH, columns - cell_len(path)))
@@ -52,7 +52,7 @@ def lines_for_terminal(scored: Scored, *, columns: int, has_colour: bool) -> str
 
 def _sender(scored: Scored) -> str:
     """The address, where there is just one: anyone can choose the name beside it."""
-    sender = sender_of(scored.message) or shown_sender(scored.message)
+    sender = sender_of(scored.message) or legible(shown_sender(scored.message))
     return _end_of(printable(sender), _SENDER_WIDTH)
 
 

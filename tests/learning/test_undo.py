@@ -114,7 +114,9 @@ def test_status_shows_the_home_counts_runs_age_and_faults(mail):
 
 def test_explain_tells_the_lesson_and_the_score_at_delivery(mail):
     raw = made_up("spam", 88, headers="X-Spamscore-Verdict: ham; bits=-3.5; p=0.08\n")
-    assert "Not learned. At delivery: ham, -3.5 bits." in mail.command.text("explain", stdin=raw)
+    assert "not been learned. At delivery: ham, -3.5 bits." in mail.command.text(
+        "explain", stdin=raw
+    )
     file = mail.put(".Junk", raw)
     mail.scan()
     there = mail.command.json("explain", "--message-id", "<spam88@example.org>")

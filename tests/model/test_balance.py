@@ -121,7 +121,7 @@ def test_the_balance_shows_no_raw_word_until_details_are_asked_for(trained):
     ("word", "said"),
     [
         ("received:192.0/16", "route (spam networks: 192.0.x.x)"),
-        ("received-shape:from_x_(_unknown_)_by_x", "route (relayed like spam: a nameless host)"),
+        ("received-shape:from_unknown_by_x", "route (a server with no name as in past spam)"),
         ("subject-shape:x_x_x!", "subject (starts like spam: ALL CAPITALS)"),
         ("subject:free+gift", "subject (spam words: free gift)"),
         ("from-shape:xa_<a9@a.a>", "sender (From written like spam's: has digits)"),
