@@ -121,7 +121,7 @@ def test_completing_a_commands_name_loads_no_command():
     assert "import 'spamscore.cli.train'" not in done.stderr
 
 
-@pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"explain"}))
+@pytest.mark.parametrize("name", COMMANDS)
 def test_whatever_takes_a_path_completes_one(name):
     context = click.Context(spamscore)
     for each in spamscore.get_command(context, name).params:

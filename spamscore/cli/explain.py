@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from spamscore.cli.mistakes import complain_of_settings
-from spamscore.cli.options import home_option, json_option, print_json
+from spamscore.cli.options import PATH, home_option, json_option, print_json
 from spamscore.cli.reading import message_at
 from spamscore.home import Home
 from spamscore.mailboxes.addresses import STANDARD_INPUT
@@ -11,15 +11,37 @@ from spamscore.reports.explanation import explain, explain_message_id
 
 
 @click.command("explain")
-@click.argument("arguments", nargs=-1, metavar="[PATH]")
-@click.option("--message-id", metavar="ID", help="Explain the lesson with this Message-ID.")
-@click.option("--rows", type=click.IntRange(0), default=10, metavar="N", help="Clues to draw.")
-@click.option("--details", is_flag=True, help="Add the counts and probabilities behind it.")
-@click.option("--word", "words", multiple=True, metavar="WORD...", help="Show these words.")
-@click.option("--lessons", is_flag=True, help="With --word: name the lessons behind each.")
-@click.option("--top", type=click.IntRange(1), metavar="N", help="Show the most telling words.")
-@click.option("--sensors", is_flag=True, help="Decode the sensors; measure them on account PATH.")
-@click.option("--sender", is_flag=True, help="Show the sender network, and its view of PATH.")
+@click.argument("arguments", nargs=-1, type=PATH, metavar="[PATH]")
+@click.option("--message-id", metavar="ID", help="Explain the learned message with this ID.")
+@click.option(
+    "--rows",
+    type=click.IntRange(0),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="Name this many clues in the balance.",
+)
+@click.option("--details", is_flag=True, help="Show the counts and probabilities behind it all.")
+@click.option(
+    "--word", "words", multiple=True, metavar="WORD...", help="Say what these words count for."
+)
+@click.option("--lessons", is_flag=True, help="With --word, list the messages that hold each word.")
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    metavar="N",
+    help="List the N words that best tell spam from ham.",
+)
+@click.option(
+    "--sensors",
+    is_flag=True,
+    help="Say what your own rules do, and try them on the account at PATH, if one is given.",
+)
+@click.option(
+    "--sender",
+    is_flag=True,
+    help="Say what SPF, DKIM and DMARC count for, and how the message at PATH fared in them.",
+)
 @home_option
 @json_option
 def command(
@@ -36,10 +58,11 @@ def command(
     home: Home,
     as_json: bool,
 ) -> None:
-    """Show the balance of evidence for one message (standard input by default).
+    """Show why a message got its verdict.
 
-    PATH is a message file, or MBOX#NUMBER as `classify` prints it. With --sensors it is an
-    account with an inbox and Junk, on which each sensor's rates are measured.
+    PATH is a message file, or MBOX#NUMBER as `classify` prints it. Without a PATH, the message is
+    read from standard input. The options also answer questions about words, senders and your own
+    rules.
     """
     is_plain_path = arguments and not (words or sensors or sender)
     if sum(map(bool, (is_plain_path, message_id, words, top, sensors, sender))) > 1:
@@ -54,21 +77,23 @@ def command(
         from spamscore.cli.explain_words import show_top, show_words
 
         if top:
-            show_top(home, top, as_json=as_json)
+            show_top(home, top, details=details, as_json=as_json)
         else:
-            show_words(home, [*words, *arguments], lessons=lessons, as_json=as_json)
+            show_words(
+                home, [*words, *arguments], lessons=lessons, details=details, as_json=as_json
+            )
         return
     if sensors:
         from spamscore.cli.explain_sensors import show_sensors
 
-        show_sensors(home, arguments, as_json=as_json)
+        show_sensors(home, arguments, details=details, as_json=as_json)
         return
     if len(arguments) > 1:
         raise click.UsageError("give one message; `classify --balance` takes several")
     if sender:
         from spamscore.cli.explain_sender import show_sender
 
-        show_sender(home, arguments[0] if arguments else None, as_json=as_json)
+        show_sender(home, arguments[0] if arguments else None, details=details, as_json=as_json)
         return
     if message_id:
         explanation = explain_message_id(message_id, home)

@@ -8,10 +8,11 @@ from spamscore.cli.reading import message_at
 from spamscore.home import Home
 from spamscore.mail.limits import MESSAGE_BYTES
 from spamscore.reports.sender import explain_sender
-from spamscore.show.sender import sender_lines
+from spamscore.show.console import rendered
+from spamscore.show.sender import sender_view
 
 
-def show_sender(home: Home, path: str | None, *, as_json: bool) -> None:
+def show_sender(home: Home, path: str | None, *, details: bool, as_json: bool) -> None:
     if path:
         raw = message_at(path, home)
     else:
@@ -20,4 +21,4 @@ def show_sender(home: Home, path: str | None, *, as_json: bool) -> None:
     if as_json:
         print_json(report._asdict())
     else:
-        print("\n".join(sender_lines(report)))
+        print(rendered(sender_view(report, details=details)), end="")

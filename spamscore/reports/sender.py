@@ -9,10 +9,14 @@ from spamscore.errors import SpamscoreError
 from spamscore.fit.sender_network import HIDDEN, NETWORK, stored_tables
 from spamscore.home import HomeLike
 from spamscore.mail.read import read_message
+from spamscore.model.checked import looks_forged
 from spamscore.model.layouts import layouts_of
-from spamscore.model.schema import Layout
+from spamscore.model.observed import Observed
+from spamscore.model.schema import Layout, SenderNetwork
 from spamscore.score.classifier import Classifier
 from spamscore.score.sender import checks_of_message
+
+_PROVEN = Observed(spf="pass", dkim="pass", dmarc="pass", aligned="yes")
 
 
 class SenderReport(NamedTuple):
@@ -26,6 +30,9 @@ class SenderReport(NamedTuple):
     name: str
     bits: float
     p_genuine: float  # given what was observed, and nothing else of the message
+    has_message: bool
+    looks_forged: bool
+    typical: dict[str, float]  # the bits for each of the usual ways in which checks end
 
 
 def explain_sender(raw: bytes = b"", home: HomeLike = None) -> SenderReport:
@@ -33,10 +40,13 @@ def explain_sender(raw: bytes = b"", home: HomeLike = None) -> SenderReport:
     network = Classifier(home).model.header.get("sender")
     if not network:
         raise SpamscoreError(
-            "the model has no sender network: it needs the weighed method and lessons of both"
-            " classes that your server has checked with SPF, DKIM or DMARC"
+            "checks of the sender count for nothing, as the model has no sender network: it needs"
+            " 5 spam and 5 ham that your mail server has checked with SPF, DKIM or DMARC, and the"
+            " weighed method"
         )
-    observed = checks_of_message(network, read_message(raw)).observed
+    checks = checks_of_message(network, read_message(raw))
+    observed = checks.observed
+    history = network.get("history")
     layouts = layouts_of(network)
     tables = stored_tables(network)
     named = {}
@@ -58,4 +68,19 @@ def explain_sender(raw: bytes = b"", home: HomeLike = None) -> SenderReport:
         name=observed.in_words(),
         bits=network["answers"][observed.key],
         p_genuine=float(NETWORK.posterior(tables, [observed._asdict()], HIDDEN)[0, 0]),
+        has_message=bool(raw.strip()),
+        looks_forged=bool(history and looks_forged(checks, history)),
+        typical=_typical(network),
     )
+
+
+def _typical(network: SenderNetwork) -> dict[str, float]:
+    cases = {"proven": _PROVEN}
+    if network["correspondents"]:
+        cases = {"known": _PROVEN._replace(known="yes"), "proven": _PROVEN._replace(known="no")}
+    cases |= {
+        "other_domain": Observed(spf="pass", dkim="pass", dmarc="none", aligned="no"),
+        "no_proof": Observed(spf="none", dkim="none", dmarc="none"),
+        "failed": Observed(spf="fail", dkim="none", dmarc="fail"),
+    }
+    return {name: network["answers"][case.key] for name, case in cases.items()}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spamscore.config.sensors import Sensor
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.fit.fitted import Smoothing
@@ -42,6 +43,9 @@ class SensorFacts(NamedTuple):
     implied: Rates | None
     note: str  # why no rates are implied
     measured: Measured | None
+    target: str  # "sender", "body", or a header's name
+    verdict: str  # "spam" or "ham" for a rule that decides, which has no bits
+    needs_checks: bool  # it allows a sender, and is void when their checks fail
 
     def as_json(self) -> dict[str, object]:
         inner = {"implied": self.implied, "measured": self.measured}
@@ -67,12 +71,22 @@ def explain_sensors(accounts: Paths = (), home: HomeLike = None) -> SensorReport
     counts = {label: Counter(n for names in fired[label] for n in names) for label in fired}
     facts = []
     for sensor in config.sensors:
-        name, bits, otherwise = sensor.name, sensor.bits, sensor.otherwise
-        implied = implied_rates(bits, otherwise)
-        note = "" if implied else _why_no_rates(bits, otherwise)
-        seen = counts[Label.SPAM][name], counts[Label.HAM][name]
-        measured = _measured(*seen, spam, ham) if spam else None
-        facts.append(SensorFacts(name, bits, otherwise, sensor.reach, implied, note, measured))
+        implied = implied_rates(sensor.bits, sensor.otherwise)
+        seen = counts[Label.SPAM][sensor.name], counts[Label.HAM][sensor.name]
+        facts.append(
+            SensorFacts(
+                name=sensor.name,
+                bits=sensor.bits,
+                otherwise=sensor.otherwise,
+                reach=sensor.reach,
+                implied=implied,
+                note="" if implied else _why_no_rates(sensor),
+                measured=_measured(*seen, spam, ham) if spam else None,
+                target=sensor.target.removesuffix(":"),
+                verdict=sensor.verdict,
+                needs_checks=sensor.verdict == "ham" and sensor.reads_from,
+            )
+        )
     return SensorReport(spam, ham, facts, config.problems)
 
 
@@ -85,12 +99,10 @@ def implied_rates(bits: float, otherwise: float) -> Rates | None:
     return Rates(min(1.0, p_ham * 2**bits), p_ham)
 
 
-def _why_no_rates(bits: float, otherwise: float) -> str:
-    if not bits and not otherwise:
-        return "any two equal rates give 0 bits either way"
-    if not otherwise:
-        return "no such pair of rates exists: if firing is evidence, so is not firing"
-    return "no such pair of rates exists: bits and otherwise must have opposite signs"
+def _why_no_rates(sensor: Sensor) -> str:
+    if sensor.verdict:
+        return "it gives a verdict, not bits"
+    return "rates are implied only if bits and otherwise have opposite signs"
 
 
 def _measured(on_spam: int, on_ham: int, spam: int, ham: int) -> Measured:

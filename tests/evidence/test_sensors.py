@@ -143,5 +143,6 @@ def test_written_bits_are_set_beside_an_accounts_rates(fresh, tmp_path):
     for sensor in impossible:
         assert sensor["implied"] is None
         assert sensor["measured"]["bits"] == pytest.approx(0)
-    assert fresh.text("explain", "--sensors").count("no such pair") == 2
+    assert "P(fires" not in fresh.text("explain", "--sensors")
+    assert f"{64 / 127:.4f}" in fresh.text("explain", "--sensors", "--details")
     assert b"no ham" in fresh.run("explain", "--sensors", mail / ".Junk", code=1).stderr

@@ -130,6 +130,6 @@ def test_explain_sender_shows_the_graph_the_tables_and_the_hidden_node(above):
     passed, failed = (made_up("ham", 99, headers=report(r) + RECEIVED) for r in ("pass", "fail"))
     assert above.json("explain", "--sender", stdin=passed)["p_genuine"] > 0.9
     assert above.json("explain", "--sender", stdin=failed)["p_genuine"] < 0.1
-    text = above.text("explain", "--sender")
+    text = above.text("explain", "--sender", "--details")
     assert "genuine, aligned -> dmarc" in text
     assert "P(spf)" in text

@@ -161,8 +161,9 @@ def test_one_busy_senders_own_header_is_not_taken_for_the_servers(tmp_path):
 
 
 def test_explain_sender_says_whom_it_believes_and_where(tmp_path):
-    text = trained(tmp_path, [gmail, microsoft]).text("explain", "--sender")
-    assert text.splitlines()[:2] == [
+    command = trained(tmp_path, [gmail, microsoft])
+    text = command.text("explain", "--sender", "--details", env={"COLUMNS": "100"})
+    assert [line for line in text.splitlines() if line.startswith("Believes")] == [
         "Believes google.com, Received-SPF at google.com, below the Received line.",
         "Believes an unnamed server, Received-SPF at outlook.com, below its internal hops.",
     ]
