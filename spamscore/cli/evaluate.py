@@ -25,7 +25,11 @@ from spamscore.show.evaluation_page import evaluation_page
     "--method", type=click.Choice([*METHODS, EVERY_METHOD]), help="Try this one, or compare all."
 )
 @click.option(
-    "--misfiled", type=click.IntRange(0), default=10, metavar="N", help="Suspects to list."
+    "--misfiled",
+    type=click.IntRange(0),
+    default=10,
+    metavar="N",
+    help="List at most N messages that may be misfiled.",
 )
 @click.option("--report", type=PATH, metavar="FILE.html", help="Also write a page with plots.")
 @home_option
@@ -44,7 +48,8 @@ def command(
     """Measure how well the filter does on your own mail. It changes nothing.
 
     The mail is replayed in arrival order, and each message is scored by a model of the mail
-    before it. With no paths, the mail is the home's lessons. MAILDIR and PATH are as for `train`.
+    before it. It takes 10 spams and 10 wanted messages, and is only a rough guide below 40 of each.
+    With no paths, the mail is the home's lessons. MAILDIR and PATH are as for `train`.
     INDEX is a file with lines of `ham PATH` or `spam PATH`, in arrival order.
     """
     if report is not None:
@@ -62,12 +67,12 @@ def command(
     if as_json:
         print_json(found.as_json())
     else:
-        print(evaluation_text(found), end="")
+        print(evaluation_text(found, home.config), end="")
     complain_of(found.problems)
     if report:
         try:
             with replacing(report, durable=False, keep_as_ours=True) as page:
-                page.write(evaluation_page(found).encode())
+                page.write(evaluation_page(found, home.config).encode())
         except OSError as error:
             raise SpamscoreError(f"cannot write {report}: {error.strerror}") from None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -96,10 +96,10 @@ def histogram(scores: Scores, thresholds: Mapping[str, float]) -> list[Bin]:
     ]
 
 
-def other_thresholds(scores: Scores, thresholds: Mapping[str, float]) -> list[Cut]:
-    """Round figures, the two in force, and the lowest tenth of a bit that junks no ham."""
+def other_thresholds(scores: Scores, marked: Iterable[float]) -> list[Cut]:
+    """Round figures, the `marked` ones, and the lowest tenth of a bit that junks no ham."""
     above_all_ham = [(math.floor(10 * top) + 1) / 10 for top in scores.ham[-1:]]
-    wanted = sorted({*_OTHER_THRESHOLDS, *thresholds.values(), *above_all_ham})
+    wanted = sorted({*_OTHER_THRESHOLDS, *marked, *above_all_ham})
     return [
         Cut(
             bits=bits,

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
 from spamscore.config.settings import Config
 from spamscore.errors import SpamscoreError
 from spamscore.evaluation.corpus_list import from_corpus_list, is_corpus_list
+from spamscore.evaluation.embedding import embedding_of_method
+from spamscore.evaluation.jobs import Jobs
 from spamscore.evaluation.labelled import LabelledMail, from_mailboxes, from_store
-from spamscore.evaluation.result import Evaluation, most_likely_misfiled, replay_of
-from spamscore.evaluation.trials import Outcome, Trial, held_out_trials, replay_trials, run_trials
+from spamscore.evaluation.misfiled import doubts_about
+from spamscore.evaluation.result import Evaluation, Replay, replay_of
+from spamscore.evaluation.trials import (
+    check_enough,
+    held_out_trials,
+    is_enough_for_a_replay,
+    outcome_of,
+    replay_trials,
+)
 from spamscore.fit.methods import DEFAULT_METHOD, EVERY_METHOD, METHODS
 from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
 from spamscore.lessons.lesson import Label
@@ -58,36 +66,68 @@ def evaluate(
         mail = mail or from_store(home, store)
     methods = [*dict.fromkeys([usual, *METHODS])] if method == EVERY_METHOD else [method or usual]
 
-    steps = replay_trials(mail.lessons)
-    folds = held_out_trials(mail.lessons) if misfiled else []
-    jobs = [(name, step) for name in methods for step in steps]
-    jobs += [(methods[0], fold) for fold in folds]
-    outcomes = _with_progress(run_trials(mail, config, jobs), jobs, progress)
-    is_spam = np.array([lesson.label == Label.SPAM for lesson in mail.lessons])
-    found = iter(outcomes)
-    replays = [replay_of(m, [*islice(found, len(steps))], is_spam) for m in methods]
-    held_out = np.zeros(len(is_spam))
-    for fold, outcome in zip(folds, found, strict=True):
-        held_out[fold.scored] = outcome.bits
+    check_enough(mail.lessons)
+    in_order = is_enough_for_a_replay(mail.lessons)
+    trials = replay_trials(mail.lessons) if in_order else held_out_trials(mail.lessons)
 
-    first = len(steps[0].learned)
+    jobs = Jobs()
+    size = len(mail.lessons)
+    outcomes = {
+        name: [
+            jobs.add(partial(outcome_of, mail, config, name, trial), lessons=len(trial.learned))
+            for trial in trials
+        ]
+        for name in methods
+    }
+    embeddings = {
+        name: jobs.add(partial(embedding_of_method, mail, config, name), lessons=size)
+        for name in (methods if method == EVERY_METHOD else [])
+    }
+    doubting = partial(doubts_about, mail, config, methods[0], misfiled)
+    doubts = jobs.add(doubting, lessons=2 * size) if misfiled else None  # it may fit twice
+    jobs.run(partial(progress, "Testing"))
+
+    replays = [
+        replay_of(
+            name,
+            [step.result for step in steps],
+            mail.is_spam,
+            in_order=in_order,
+            doubted=doubts.result.doubted if doubts else np.zeros(0, np.intp),
+            naive_bayes=embeddings[name].result if embeddings else None,
+        )
+        for name, steps in outcomes.items()
+    ]
+    scored = sum(len(trial.scored) for trial in trials)
+    return Evaluation(
+        spam=int(mail.is_spam.sum()),
+        ham=int((~mail.is_spam).sum()),
+        scored=scored,
+        in_order=in_order,
+        home_method=usual,
+        replays=replays,
+        misfiled=doubts.result.suspects if doubts else [],
+        doubted=len(doubts.result.doubted) if doubts else None,
+        problems=_problems(mail, config, replays[0], unscored=size - scored),
+    )
+
+
+def _problems(mail: LabelledMail, config: Config, replay: Replay, *, unscored: int) -> list[str]:
     problems = [*config.problems, *mail.problems]
     if config.sensors:
         problems.append("the sensors in config.toml are left out of these scores")
-    if replays[0].roc_error is None:
-        early = Label.HAM if is_spam[-1] else Label.SPAM
+    early = Label.HAM if mail.is_spam[-1] else Label.SPAM
+    if replay.roc_error is None:
         problems.append(
-            f"all the {early} is among the first {first:,} messages, which"
+            f"all the {early} is among the first {unscored:,} messages, which"
             " are only learned: give spam and ham from the same period"
         )
-    return Evaluation(
-        spam=int(is_spam.sum()),
-        ham=int((~is_spam).sum()),
-        scored=len(is_spam) - first,
-        replays=replays,
-        misfiled=most_likely_misfiled(mail.lessons, is_spam, held_out, misfiled),
-        problems=problems,
-    )
+    elif np.count_nonzero(np.diff(mail.is_spam)) == 1:
+        problems.append(
+            f"all the {early} comes first, and its age alone may give it away:"
+            " give spam and ham from the same period"
+        )
+    return problems
 
 
 def _given_mail(
@@ -105,14 +145,3 @@ def _given_mail(
     with Opener(home, config) as opener:
         mailboxes = opener.mailboxes(paths, spam=spam, ham=ham)
         return from_mailboxes(mailboxes, home, config, progress) if mailboxes else None
-
-
-def _with_progress(
-    results: Iterable[Outcome], jobs: Sequence[tuple[str, Trial]], progress: Activity
-) -> list[Outcome]:
-    costs = np.cumsum([len(trial.learned) for _, trial in jobs]).tolist()
-    outcomes = []
-    for done, outcome in zip(costs, results, strict=True):
-        outcomes.append(outcome)
-        progress("Replaying", done, costs[-1])
-    return outcomes

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
 
 from spamscore.config.settings import Config
-from spamscore.fit.from_lessons import in_fitting_order
+from spamscore.fit.from_lessons import in_fitting_order, lessons_in_fit
 from spamscore.home import Home
 from spamscore.learn.word_cache import lesson_words
 from spamscore.lessons.correspondents import correspondents_in
-from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lesson import Label, Lesson
 from spamscore.lessons.store import Store
 from spamscore.mailboxes.mailbox import Mailbox
 from spamscore.scan.counting import problems_of
 from spamscore.scan.scan import Progress
 from spamscore.scan.unlearned import label_without_learning
-from spamscore.stats.presence import Presence
+from spamscore.stats.presence import Bools, Ints, Presence
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,16 @@ class LabelledMail:
     presence: Presence  # their words
     correspondents: Mapping[str, float] = field(default_factory=dict)
     problems: Sequence[str] = ()
+
+    @cached_property
+    def is_spam(self) -> Bools:
+        return np.array([lesson.label == Label.SPAM for lesson in self.lessons], bool)
+
+    def rows_in_fit(self, learned: Iterable[int], method: str) -> Ints:
+        """Those that `train` would fit on, in its order. A repeat is learned once."""
+        rows = {self.lessons[row].identity: row for row in learned}
+        chosen = lessons_in_fit((self.lessons[row] for row in rows.values()), method)
+        return np.array([rows[lesson.identity] for lesson in chosen], np.intp)
 
     def words(self, row: int) -> list[str]:
         return list(map(self.presence.words.__getitem__, self.presence.row(row).tolist()))

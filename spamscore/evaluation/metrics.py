@@ -44,6 +44,7 @@ class Scores:
 class Errors:
     ham_junked: Rate
     ham_unsure: Rate
+    spam_junked: Rate
     spam_unsure: Rate
     spam_missed: Rate  # called ham
     spam_unjunked: Rate  # unsure or missed
@@ -55,6 +56,7 @@ def errors_of(bits: Floats, verdicts: Verdicts, is_spam: Bools) -> Errors:
     return Errors(
         ham_junked=rate_among(of_ham == "spam"),
         ham_unsure=rate_among(of_ham == "unsure"),
+        spam_junked=rate_among(of_spam == "spam"),
         spam_unsure=rate_among(of_spam == "unsure"),
         spam_missed=rate_among(of_spam == "ham"),
         spam_unjunked=rate_among(of_spam != "spam"),

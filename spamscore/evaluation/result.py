@@ -8,11 +8,13 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from spamscore.evaluation import curves
+from spamscore.evaluation.advice import Advice, advice_for
+from spamscore.evaluation.embedding import Embedding
 from spamscore.evaluation.metrics import Errors, Scores, errors_of
+from spamscore.evaluation.misfiled import Suspect
 from spamscore.evaluation.trials import Outcome
-from spamscore.lessons.lesson import Lesson
 from spamscore.model.tally import verdict_of
-from spamscore.stats.presence import Bools, Floats
+from spamscore.stats.presence import Bools, Ints
 
 
 @dataclass(frozen=True)
@@ -23,30 +25,23 @@ class Replay(Errors):
     thresholds: dict[str, float]  # of the last step
     histogram: list[curves.Bin]
     other_thresholds: list[curves.Cut]
+    advised_threshold: Advice | None
     roc_curve: list[tuple[float, float]]
     calibration: curves.Calibration
-    learning_curve: list[curves.Stage]
-
-
-@dataclass(frozen=True)
-class Suspect:
-    """A message whose held-out score speaks against its label."""
-
-    label: str
-    bits: float
-    path: str
-    message_id: str
-    sender: str
-    subject: str
+    learning_curve: list[curves.Stage]  # empty unless the mail was scored in order
+    naive_bayes: Embedding | None  # only when methods are compared
 
 
 @dataclass(frozen=True)
 class Evaluation:
     spam: int
     ham: int
-    scored: int  # all but the first lessons
+    scored: int  # in a replay, all but the first lessons
+    in_order: bool  # otherwise there was too little for a replay, and folds were held out
+    home_method: str
     replays: list[Replay]  # the first is the one to show in full
     misfiled: list[Suspect]
+    doubted: int | None  # labels that are more likely wrong than right; None if not looked for
     problems: list[str]
 
     @property
@@ -59,40 +54,35 @@ class Evaluation:
         return found | replays[0] | ({"methods": replays} if len(replays) > 1 else {})
 
 
-def replay_of(method: str, steps: Sequence[Outcome], is_spam: Bools) -> Replay:
-    """`steps` are the outcomes for the last messages of `is_spam`, one for each refit."""
+def replay_of(
+    method: str,
+    steps: Sequence[Outcome],
+    is_spam: Bools,
+    *,
+    in_order: bool,
+    doubted: Ints,
+    naive_bayes: Embedding | None = None,
+) -> Replay:
+    """`is_spam` is for all the mail, and `doubted` are rows of it."""
+    rows = np.concatenate([step.rows for step in steps])
     bits = np.concatenate([step.bits for step in steps])
     verdicts = np.array([verdict_of(each, step.thresholds) for step in steps for each in step.bits])
+    is_spam = is_spam[rows]
     thresholds = steps[-1].thresholds
-    first = len(is_spam) - len(bits)
-    refits = np.cumsum([first, *(len(step.bits) for step in steps[:-1])]).tolist()
-    scores = Scores.of(bits, is_spam[first:])
+    refits = [int(step.rows[0]) for step in steps]
+    scores = Scores.of(bits, is_spam)
+    undoubted_ham = np.sort(bits[~is_spam & ~np.isin(rows, doubted)])
+    advice = advice_for(scores, thresholds, undoubted_ham=undoubted_ham)
+    marked = [*thresholds.values(), *([advice.bits] if advice else [])]
     return Replay(
-        **vars(errors_of(bits, verdicts, is_spam[first:])),
+        **vars(errors_of(bits, verdicts, is_spam)),
         method=method,
         thresholds=thresholds,
         histogram=curves.histogram(scores, thresholds),
-        other_thresholds=curves.other_thresholds(scores, thresholds),
+        other_thresholds=curves.other_thresholds(scores, marked),
+        advised_threshold=advice,
         roc_curve=curves.roc_curve(scores),
-        calibration=curves.calibration(bits, is_spam[first:]),
-        learning_curve=curves.learning_curve(bits, verdicts, is_spam[first:], refits),
+        calibration=curves.calibration(bits, is_spam),
+        learning_curve=curves.learning_curve(bits, verdicts, is_spam, refits) if in_order else [],
+        naive_bayes=naive_bayes,
     )
-
-
-def most_likely_misfiled(
-    lessons: Sequence[Lesson], is_spam: Bools, held_out: Floats, count: int
-) -> list[Suspect]:
-    against = np.where(is_spam, -held_out, held_out)
-    rows = [row for row in np.argsort(-against, kind="stable")[:count] if against[row] > 0]
-    found = ((lessons[row], float(held_out[row])) for row in rows)
-    return [
-        Suspect(
-            label=each.state,
-            bits=bits,
-            path=each.origin,
-            message_id=each.message_id,
-            sender=each.sender,
-            subject=each.subject,
-        )
-        for each, bits in found
-    ]

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from textwrap import indent
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from spamscore.evaluation.curves import Bin
-from spamscore.evaluation.result import Evaluation, Suspect
+from spamscore.evaluation.misfiled import Suspect
+from spamscore.evaluation.result import Evaluation
+from spamscore.show import evaluation_sentences as sentences
 from spamscore.show import evaluation_tables as tables
 from spamscore.show.console import STYLES, mail_text, plain_table, rendered
 from spamscore.show.text import printable
@@ -18,21 +21,60 @@ from spamscore.show.text import printable
 _LONGEST_ARM = 30  # cells on each side of the pivot; with the names, this fills 80 columns
 
 
-def evaluation_text(found: Evaluation) -> str:
+def evaluation_text(found: Evaluation, config_path: str) -> str:
+    sections = [
+        _paragraphs(
+            Text(sentences.headline(found), "bold"),
+            _table(tables.outcome_rows(found.replays[0])),
+            sentences.outlook(found),
+            Text(sentences.procedure(found), "dim"),
+        ),
+        _misfiled(found) if found.doubted is not None else "",
+        _threshold(found, config_path),
+        _scores(found),
+        _methods(found) if len(found.replays) > 1 else "",
+    ]
+    return "\n".join(filter(None, sections))
+
+
+def _paragraphs(*parts: RenderableType) -> str:
+    return "\n".join(rendered(part) for part in parts if part)
+
+
+def _section(title: str, *parts: RenderableType) -> str:
+    return rendered(Text(title, "bold")) + _paragraphs(*parts)
+
+
+def _misfiled(found: Evaluation) -> str:
+    start = _section("Mail that may be misfiled", sentences.misfiled(found))
+    return start + "\n" * bool(found.misfiled) + "".join(map(_suspect, found.misfiled))
+
+
+def _threshold(found: Evaluation, config_path: str) -> str:
+    advice = sentences.threshold_advice(found)
+    parts = [_section("The spam threshold", advice.text)]
+    if advice.setting:  # not folded, so that the path can be pasted
+        parts += [f"{sentences.where_to_set(printable(config_path))}\n"]
+        parts += [f"{indent(advice.setting, '    ')}\n"]
+    note = Text(sentences.about_cuts(found.replays[0]), "dim")
+    return "\n".join([*parts, _paragraphs(_table(tables.threshold_rows(found)), note)])
+
+
+def _scores(found: Evaluation) -> str:
     replay = found.replays[0]
-    parts: list[RenderableType] = [tables.introduction(found), ""]
-    parts += [_table(tables.outcome_rows(replay)), "", tables.calibration_text(replay.calibration)]
-    parts += [*_heading("Scores"), _Histogram(replay.histogram)]
-    parts += [*_heading("Other thresholds"), _table(tables.threshold_rows(found))]
-    if len(found.replays) > 1:
-        parts += [*_heading("Methods"), _table(tables.method_rows(found))]
-    if found.misfiled:
-        parts += [*_heading("Most likely misfiled"), Text(tables.MISFILED_ADVICE, "dim")]
-    return rendered(Group(*parts)) + "".join(map(_suspect, found.misfiled))
+    measures = f"{sentences.ranking(replay)} {sentences.honesty(replay.calibration)}"
+    return _section("Scores", sentences.SCORES, _Histogram(replay.histogram), measures.strip())
 
 
-def _heading(title: str) -> list[RenderableType]:
-    return ["", Text(title, "bold")]
+def _methods(found: Evaluation) -> str:
+    return _section(
+        "Methods",
+        sentences.METHODS,
+        _table(tables.method_rows(found)),
+        sentences.EMBEDDING,
+        _table(tables.embedding_rows(found)),
+        *sentences.embedding_notes(found),
+    )
 
 
 def _table(rows: tables.Rows) -> Table:
@@ -45,7 +87,7 @@ def _table(rows: tables.Rows) -> Table:
 def _suspect(suspect: Suspect) -> str:
     line = Text.assemble(
         (f"filed as {suspect.label:4}", STYLES[suspect.label]),
-        f" {suspect.bits:+6.1f} bits  ",
+        f" {tables.chance_text(suspect.chance_wrong):>4} doubt  ",
         mail_text(suspect.subject or "(no subject)"),
         no_wrap=True,
         overflow="crop",
@@ -85,4 +127,3 @@ class _Histogram:
                 (pivot, "dim"),
                 (spam, STYLES["spam"]),
             )
-        yield Text(tables.BAR_SCALE, "dim")

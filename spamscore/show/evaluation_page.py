@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from html import escape
 
-from spamscore.evaluation.result import Evaluation, Suspect
+from spamscore.evaluation.misfiled import Suspect
+from spamscore.evaluation.result import Evaluation
 from spamscore.show import evaluation_plots as plots
+from spamscore.show import evaluation_sentences as sentences
 from spamscore.show import evaluation_tables as tables
 from spamscore.show.text import printable
 
@@ -24,7 +26,9 @@ _HEAD = """<!DOCTYPE html>
 body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--page);
   max-width: 960px; margin: 2.5rem auto; padding: 0 1rem }
 h1 { font-size: 1.7rem; margin: 0 } h2 { font-size: 1.1rem; margin: 2.2rem 0 0 }
-p { color: var(--dim); margin: .3rem 0 .8rem }
+p { margin: .3rem 0 .8rem } .lead { font-size: 1.25rem } .cards + p { margin-top: 1rem }
+pre { border: 1px solid var(--rule); border-radius: 8px; padding: .6rem .9rem; margin: 0 0 1rem }
+section + p { margin-top: .8rem } p, pre { overflow-wrap: anywhere }
 .pairs { display: grid; gap: 0 2.5rem;
   grid-template-columns: repeat(auto-fit, minmax(min(100%, 400px), 1fr)) }
 .pairs section { display: grid; grid-row: span 3; grid-template: subgrid / minmax(0, 1fr) }
@@ -55,56 +59,75 @@ circle, rect { fill: currentColor } .faint { opacity: .4 }
 """
 
 
-def evaluation_page(found: Evaluation) -> str:
-    return _HEAD + "\n".join(_body(found)) + "\n</html>\n"
+def evaluation_page(found: Evaluation, config_path: str) -> str:
+    parts = [*_opening(found), *_advice(found, config_path), *_plots(found)]
+    if len(found.replays) > 1:
+        parts += _methods(found)
+    return _HEAD + "\n".join(parts) + "\n</html>\n"
 
 
-def _body(found: Evaluation) -> Iterator[str]:
-    replay = found.replays[0]
-    yield f"<h1>spamscore on your mail</h1><p>{escape(tables.introduction(found))}</p>"
+def _opening(found: Evaluation) -> Iterator[str]:
+    yield f'<h1>spamscore on your mail</h1><p class="lead">{escape(sentences.headline(found))}</p>'
     yield '<div class="cards">'
-    for name, count, share, interval in tables.outcome_rows(replay).rows:
-        count = count or "pairs in the wrong order"
-        yield f"<div>{name}<b>{share}</b><small>{count}</small><small>{interval}</small></div>"
-    yield "</div><p><small>Ranges are 95% intervals. Missed spam was called ham.</small></p>"
-    yield _section(
-        "Scores",
-        tables.BAR_SCALE,
-        f'<div class="wide">{plots.histogram_plot(replay)}</div>',
-    )
+    for name, count, share, interval in tables.outcome_rows(found.replays[0]).rows:
+        yield f"<div>{name}<b>{share}</b><small>{count}<br>likely {interval}</small></div>"
+    yield f"</div>{_paragraph(sentences.outlook(found))}"
+    yield f"<small>{escape(sentences.procedure(found))}</small>"
+
+
+def _advice(found: Evaluation, config_path: str) -> Iterator[str]:
+    if found.doubted is not None:
+        head = '<tr><th>filed as<th>doubt<th>bits<th class="mail">message'
+        rows = "".join(map(_suspect, found.misfiled))
+        table = f"<table>{head}{rows}</table>" if rows else ""
+        yield _section("Mail that may be misfiled", sentences.misfiled(found), table)
+    advice, setting = sentences.threshold_advice(found), ""
+    if advice.setting:
+        setting = _paragraph(sentences.where_to_set(printable(config_path)))
+        setting += f"<pre>{escape(advice.setting)}</pre>"
+    yield _section("The spam threshold", advice.text, setting)
+
+
+def _plots(found: Evaluation) -> Iterator[str]:
+    replay = found.replays[0]
+    histogram = f'<div class="wide">{plots.histogram_plot(replay)}</div>'
+    yield _section("Scores", sentences.SCORES, histogram)
     yield '<div class="pairs">'
+    cuts = _table(tables.threshold_rows(found))
+    yield _section("Other thresholds", sentences.about_cuts(replay), cuts)
     yield _section(
-        "ROC curve",
-        "Every threshold at once; the dot is yours. Nearer the top left is better.",
+        "What would another threshold trade?",
+        "The line runs through every threshold, and the dot is yours. Nearer the top left is"
+        f" better. {sentences.ranking(replay)}",
         plots.roc_plot(found),
     )
+    if replay.learning_curve:
+        yield _section(
+            "Is it getting better?",
+            "These are its errors on new mail as the lessons grew, so the lines should fall."
+            " The early points rest on few messages.",
+            plots.learning_plot(replay),
+        )
     yield _section(
-        "Other thresholds",
-        "To change yours, set spam under [thresholds] in config.toml.",
-        _table(tables.threshold_rows(found)),
-    )
-    yield _section(
-        "Calibration",
-        f"Honest probabilities lie on the diagonal. {tables.calibration_text(replay.calibration)}",
+        "Can its probabilities be believed?",
+        f"They can if the dots lie near the diagonal. {sentences.honesty(replay.calibration)}",
         plots.calibration_plot(replay),
     )
-    yield _section(
-        "Learning curve",
-        "Errors on new mail, as the lessons grew. Early points rest on few messages.",
-        plots.learning_plot(replay),
-    )
     yield "</div>"
-    if len(found.replays) > 1:
-        yield _section("Methods", "The same replay by each.", _table(tables.method_rows(found)))
-    if found.misfiled:
-        head = '<tr><th>filed as<th>bits<th class="mail">message'
-        rows = "".join(map(_suspect, found.misfiled))
-        table = f"<table>{head}{rows}</table>"
-        yield _section("Most likely misfiled", tables.MISFILED_ADVICE, table)
+
+
+def _methods(found: Evaluation) -> Iterator[str]:
+    yield _section("Methods", sentences.METHODS, _table(tables.method_rows(found)))
+    yield _section("Naive Bayes", sentences.EMBEDDING, _table(tables.embedding_rows(found)))
+    yield from map(_paragraph, sentences.embedding_notes(found))
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
 
 
 def _section(title: str, note: str, content: str) -> str:
-    return f"<section><h2>{title}</h2><p>{escape(note)}</p><div>{content}</div></section>"
+    return f"<section><h2>{title}</h2>{_paragraph(note)}<div>{content}</div></section>"
 
 
 def _table(rows: tables.Rows) -> str:
@@ -121,6 +144,7 @@ def _suspect(suspect: Suspect) -> str:
         for text in (suspect.subject or "(no subject)", suspect.sender, suspect.path)
     )
     return (
-        f'<tr><td class="{suspect.label}">{suspect.label}<td>{suspect.bits:+.1f}'
+        f'<tr><td class="{suspect.label}">{suspect.label}'
+        f"<td>{tables.chance_text(suspect.chance_wrong)}<td>{suspect.bits:+.1f}"
         f'<td class="mail">{subject}<small>{sender}</small><small>{path}</small>'
     )

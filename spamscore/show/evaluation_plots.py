@@ -45,7 +45,7 @@ def histogram_plot(replay: Replay) -> str:
 
 def roc_plot(found: Evaluation) -> str:
     main = found.replays[0]
-    x = share_axis("ham junked", main.ham_junked.of)
+    x = share_axis("wanted mail junked", main.ham_junked.of)
     y = share_axis("spam junked", main.spam_unjunked.of, near_one=True)
     plot = Plot("ROC curve", x, y)
     key = [
@@ -56,7 +56,7 @@ def roc_plot(found: Evaluation) -> str:
         plot.line(replay.roc_curve, style=series.style)
     if main.roc_curve:
         now = main.ham_junked.share, 1 - main.spam_unjunked.share
-        plot.dot(now, style="series0", tip="the verdicts of the replay")
+        plot.dot(now, style="series0", tip="the verdicts that were given")
     return plot.html(key)
 
 
@@ -82,7 +82,7 @@ def learning_plot(replay: Replay) -> str:
     plot = Plot("Learning curve", x, share_axis("errors", 3 * edges[-1]))
     series: dict[Series, list[Estimate | None]] = {
         Series("spam", "spam not junked"): [stage.spam_unjunked for stage in stages],
-        Series("ham", "ham junked"): [stage.ham_junked for stage in stages],
+        Series("ham", "wanted mail junked"): [stage.ham_junked for stage in stages],
         Series("series0", "ROC error"): [stage.roc_error for stage in stages],
     }
     for (style, name), estimates in series.items():

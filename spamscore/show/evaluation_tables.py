@@ -1,21 +1,17 @@
-"""An evaluation's sentences and tables as plain text, for the terminal and the page alike."""
+"""An evaluation's figures and tables as plain text, for the terminal and the page alike."""
 
 from __future__ import annotations
 
 import math
 from typing import NamedTuple
 
-from spamscore.evaluation.curves import Bin, Calibration
+from spamscore.evaluation.curves import Bin
 from spamscore.evaluation.metrics import Estimate, Rate
 from spamscore.evaluation.result import Evaluation, Replay
 
-MISFILED_ADVICE = (
-    "Each was scored without its own lesson. If the label is wrong, move the message and train"
-    " again, or teach it with train --spam or --ham."
-)
 NOT_MEASURED = "-"
-IN_FORCE = " (now)"  # marks the last step's spam threshold
-BAR_SCALE = "Bars grow as the square root of the count, so that single errors show."
+IN_FORCE = " (used)"  # marks the last step's spam threshold
+_ANSWERS = {True: "yes", False: "no", None: "not shown"}
 
 
 class Rows(NamedTuple):
@@ -53,35 +49,24 @@ def bin_text(span: Bin) -> str:
     return ("below " if span.low is None else "from " if span.high is None else "") + edges
 
 
-def introduction(found: Evaluation) -> str:
-    first = found.ham + found.spam - found.scored
-    return (
-        f"Replayed {found.ham:,} ham and {found.spam:,} spam in arrival order, by the method"
-        f" {found.replays[0].method}. After the first {first:,}, each message was scored by a model"
-        " of the mail before it, and judged by the thresholds of that time."
-    )
-
-
-def calibration_text(calibration: Calibration) -> str:
-    text = f"Calibration error is {share_text(calibration.error)}."
-    if (sure := calibration.confident).of:
-        text += f" Of {sure.of:,} messages given 99% or more, {estimate_text(sure)} were spam."
-    return text
+def chance_text(chance: float) -> str:
+    """Never 0% or 100%: the fit is never certain."""
+    return f"{chance:.1%}" if chance < 0.01 else f"{min(chance, 0.99):.0%}"
 
 
 def outcome_rows(replay: Replay) -> Rows:
     rates = {
-        "ham junked": replay.ham_junked,
-        "ham unsure": replay.ham_unsure,
+        "wanted mail junked": replay.ham_junked,
+        "wanted mail unsure": replay.ham_unsure,
+        "spam junked": replay.spam_junked,
         "spam unsure": replay.spam_unsure,
-        "spam missed": replay.spam_missed,
+        "spam let through": replay.spam_missed,
     }
     rows: list[tuple[str, ...]] = [
         (name, f"{rate.count:,} of {rate.of:,}", estimate_text(rate), interval_text(rate))
         for name, rate in rates.items()
     ]
-    rows.append(("ROC error", "", estimate_text(replay.roc_error), interval_text(replay.roc_error)))
-    return Rows(headings=("", "messages", "share", "95% interval"), rows=rows)
+    return Rows(headings=("", "messages", "share", "likely range"), rows=rows)
 
 
 def threshold_rows(found: Evaluation) -> Rows:
@@ -91,12 +76,12 @@ def threshold_rows(found: Evaluation) -> Rows:
         ham = f"{cut.ham_junked.count:,}", estimate_text(cut.ham_junked)
         spam = f"{cut.spam_unjunked.count:,}", estimate_text(cut.spam_unjunked)
         rows.append((f"{cut.bits:+.1f}{suffix}", *ham, *spam))
-    return Rows(headings=("junk from", "ham junked", "", "spam not junked", ""), rows=rows)
+    return Rows(headings=("junk from", "wanted junked", "", "spam not junked", ""), rows=rows)
 
 
 def method_rows(found: Evaluation) -> Rows:
     return Rows(
-        headings=("method", "ROC error", "ham junked", "spam not junked", "calibration error"),
+        headings=("method", "ROC error", "wanted junked", "spam not junked", "calibration error"),
         rows=[
             (
                 replay.method,
@@ -106,3 +91,13 @@ def method_rows(found: Evaluation) -> Rows:
             for replay in found.replays
         ],
     )
+
+
+def embedding_rows(found: Evaluation) -> Rows:
+    rows: list[tuple[str, ...]] = []
+    for replay in found.replays:
+        if embedding := replay.naive_bayes:
+            change = embedding.largest_change
+            bits = f"{change.bits:.2f} bits" if change else NOT_MEASURED
+            rows.append((replay.method, _ANSWERS[embedding.embeds], bits))
+    return Rows(headings=("method", "embeds naive Bayes", "largest change"), rows=rows)

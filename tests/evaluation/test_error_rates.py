@@ -54,7 +54,7 @@ def test_counts_and_histogram_follow_the_verdicts(ham, spam):
     assert errors.ham_unsure.count == sum(verdicts[~is_spam] == "unsure")
     assert errors.spam_missed.count == sum(verdicts[is_spam] == "ham")
     assert errors.spam_unjunked.count == sum(verdicts[is_spam] != "spam")
-    cuts = {cut.bits: cut for cut in curves.other_thresholds(Scores.of(bits, is_spam), thresholds)}
+    cuts = {cut.bits: cut for cut in curves.other_thresholds(Scores.of(bits, is_spam), [spam])}
     assert cuts[spam].ham_junked == errors.ham_junked
     assert cuts[spam].spam_unjunked == errors.spam_unjunked
     bins = curves.histogram(Scores.of(bits, is_spam), thresholds)

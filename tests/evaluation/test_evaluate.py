@@ -7,31 +7,19 @@ import subprocess
 
 import numpy as np
 import pytest
+from evaluation.corpus_lists import alternating, index_of
 from support import SAMPLE, Spamscore, account, made_up, maildir, program
 
 from spamscore import Classifier, train
 from spamscore.config.settings import Config
 from spamscore.evaluation.corpus_list import from_corpus_list
 from spamscore.evaluation.result import replay_of
-from spamscore.evaluation.trials import Outcome, replay_trials, run_trials
+from spamscore.evaluation.trials import Outcome, held_out_trials, outcome_of, replay_trials
 from spamscore.fit import from_lessons
 from spamscore.fit.methods import METHODS
 from spamscore.lessons.lesson import Basis, Label, Lesson, Step
 
 HOSTILE = "<script>alert(1)</script><img src=x> \x1b[2J [bold]winner"
-
-
-def index_of(folder, messages):
-    (folder / "data").mkdir(parents=True)
-    for number, (_, raw) in enumerate(messages):
-        (folder / f"data/{number}").write_bytes(raw)
-    lines = [f"{label} data/{number}\n" for number, (label, _) in enumerate(messages)]
-    (folder / "index").write_text("".join(lines))
-    return folder / "index"
-
-
-def alternating(each):
-    return [(label, made_up(label, n)) for n in range(each) for label in ("ham", "spam")]
 
 
 def checked(label, number):
@@ -61,10 +49,11 @@ def test_the_replay_scores_exactly_as_training_and_delivery_do(tmp_path, monkeyp
     messages.insert(50, messages[3])
     mail = from_corpus_list(index_of(tmp_path, messages), None)
     trials, home = replay_trials(mail.lessons), tmp_path / "home"
-    found = run_trials(mail, Config(str(home / "config.toml")), [(method, t) for t in trials])
+    config = Config(str(home / "config.toml"))
 
     assert [len(trial.learned) for trial in trials] == [40, 65, 90]
-    for trial, outcome in zip(trials, found, strict=True):
+    for trial in trials:
+        outcome = outcome_of(mail, config, method, trial)
         paths = {label: tmp_path / label for label in ("spam", "ham")}
         for row in trial.learned:
             paths[messages[row][0]].mkdir(exist_ok=True)
@@ -99,33 +88,70 @@ def test_an_account_that_was_scanned_before_is_read_again(trained):
 
 def test_labelled_paths_are_replayed_by_date(fresh, tmp_path):
     for label in ("spam", "ham"):
-        maildir(tmp_path / label, [made_up(label, number) for number in range(30)])
+        maildir(tmp_path / label, [made_up(label, number) for number in range(40)])
     found = fresh.json("evaluate", "--spam", tmp_path / "spam", "--ham", tmp_path / "ham")
-    assert (found["scored"], found["ham_junked"]["of"], found["spam_missed"]["of"]) == (20, 10, 10)
+    assert (found["scored"], found["ham_junked"]["of"], found["spam_missed"]["of"]) == (40, 20, 20)
 
 
 def test_an_index_sets_the_order_and_a_class_never_scored_is_said_so(fresh, tmp_path):
-    index = index_of(tmp_path, sorted(alternating(30)))
+    index = index_of(tmp_path, sorted(alternating(40)))
     done = fresh.run("evaluate", index, "--json", "--report", tmp_path / "page.html")
     found = json.loads(done.stdout)
-    assert (found["scored"], found["ham_junked"]["of"], found["roc_error"]) == (10, 0, None)
-    assert b"all the ham is among the first 50" in done.stderr
+    assert (found["scored"], found["ham_junked"]["of"], found["roc_error"]) == (20, 0, None)
+    assert b"all the ham is among the first 60" in done.stderr
     assert "0 of 0" in fresh.text("evaluate", index)
 
 
-def test_no_message_is_scored_by_its_own_lesson(fresh, tmp_path):
+@pytest.mark.parametrize(("count", "in_order"), [(120, True), (70, False)])
+def test_no_message_is_scored_by_its_own_lesson(fresh, tmp_path, count, in_order):
     # Only its own number tells a message's label.
     messages = [
         (("ham", "spam")[n % 2], f"Subject: note\n\nword{n}a word{n}b\n".encode())
-        for n in range(120)
+        for n in range(count)
     ]
     found = fresh.json("evaluate", index_of(tmp_path, messages), "--method", "logistic")
+    assert found["in_order"] == in_order
     assert 0.3 < found["roc_error"]["share"] < 0.7
 
 
+@pytest.mark.parametrize("spams", [10, 15, 39])
+def test_a_few_spams_are_all_scored_and_the_answer_is_called_rough(fresh, tmp_path, spams):
+    maildir(tmp_path / "mail", [made_up("ham", number) for number in range(60)])
+    maildir(tmp_path / "mail/.Junk", [made_up("spam", 60 - number) for number in range(spams)])
+    found = fresh.json("evaluate", tmp_path / "mail", "--report", tmp_path / "page.html")
+    assert (found["spam_junked"]["of"], found["ham_junked"]["of"]) == (spams, 60)
+    assert (found["spam_missed"]["count"], found["learning_curve"]) == (0, [])
+    warning = f"With only {spams} spams, this is a rough guide."
+    assert warning in fresh.text("evaluate", tmp_path / "mail")
+    assert warning in (tmp_path / "page.html").read_text()
+
+
+def test_a_fold_holds_out_every_copy_of_its_messages(tmp_path):
+    messages = alternating(12)
+    lessons = from_corpus_list(index_of(tmp_path, messages * 2), None).lessons
+    trials = held_out_trials(lessons)
+    assert sorted(row for trial in trials for row in trial.scored) == list(range(48))
+    for trial in trials:
+        assert {row % 24 for row in trial.learned}.isdisjoint(row % 24 for row in trial.scored)
+
+
+def test_little_mail_from_different_periods_is_said_to_be_so(fresh, tmp_path):
+    done = fresh.run("evaluate", index_of(tmp_path, sorted(alternating(15))))
+    assert b"all the ham comes first" in done.stderr
+
+
+def test_too_few_lessons_for_any_verdict_are_refused_with_the_reason(fresh, tmp_path):
+    done = fresh.run("evaluate", account(tmp_path / "mail", each=9), code=1)
+    assert b"calls all mail unsure until it has 10 of each" in done.stderr
+
+
 def test_each_step_is_judged_by_its_own_thresholds():
-    steps = [Outcome(np.array([6.0, -9.0]), {"spam": spam, "ham": 0}) for spam in (8, 5, 5)]
-    replay = replay_of("weighed", steps, is_spam=np.array([True, False] * 23))
+    steps = [
+        Outcome(np.array([row, row + 1]), np.array([6.0, -9.0]), {"spam": spam, "ham": 0})
+        for row, spam in ((40, 8), (42, 5), (44, 5))
+    ]
+    is_spam = np.array([True, False] * 23)
+    replay = replay_of("weighed", steps, is_spam, in_order=True, doubted=np.zeros(0, int))
     assert (replay.spam_unsure.count, replay.spam_unsure.of) == (1, 3)
     assert replay.thresholds["spam"] == 5
 
@@ -150,6 +176,30 @@ def test_all_methods_are_compared_with_the_homes_own_first(trained):
 def test_a_wrong_label_heads_the_misfiled(fresh, tmp_path, misfiled, method):
     suspect = fresh.json("evaluate", tmp_path / "mail", "--method", method)["misfiled"][0]
     assert (suspect["path"], suspect["label"]) == (str(misfiled), "ham")
+
+
+def test_only_planted_errors_are_listed_though_other_mail_is_hard(fresh, tmp_path):
+    hard = [
+        (label, f"Subject: note {n}\n\nwinner meeting\n".encode())
+        for n, label in enumerate(["ham", "spam"] * 5)
+    ]
+    messages, planted = alternating(80), [11, 40, 67, 98, 123, 150]
+    for row in planted:
+        label, raw = messages[row]
+        messages[row] = ("ham" if label == "spam" else "spam", raw)
+    found = fresh.json("evaluate", index_of(tmp_path, messages + hard))
+    suspects = found["misfiled"]
+    assert {each["path"] for each in suspects} == {f"{tmp_path}/data/{n}" for n in planted}
+    chances = [each["chance_wrong"] for each in suspects]
+    assert chances == sorted(chances, reverse=True)
+    assert all((each["bits"] > 0) == (each["label"] == "ham") for each in suspects)
+    assert len(fresh.json("evaluate", tmp_path / "index", "--misfiled", 2)["misfiled"]) == 2
+
+
+def test_right_labels_get_no_list_and_none_is_made_unless_asked(fresh, tmp_path):
+    index = index_of(tmp_path, alternating(45))
+    assert "doubts no label" in fresh.text("evaluate", index)
+    assert "doubt" not in fresh.text("evaluate", index, "--misfiled", 0)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
