@@ -6,6 +6,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import BinaryIO
 
+from spamscore.errors import NotStored
+from spamscore.files.private import make_private_folder
+
 _BYTES_IN_MEMORY = 64_000_000  # the words of some 30,000 messages, so few runs need the disk
 
 
@@ -22,14 +25,23 @@ class Spill(Mapping[str, bytes]):
     def add(self, key: str, value: bytes) -> None:
         self._values[key] = value
         self._room -= len(value)
-        if self._file:
-            self._write_out(self._file, key)
-        elif self._room < 0:
-            import tempfile
+        try:
+            if self._file:
+                self._write_out(self._file, key)
+            elif self._room < 0:
+                self._file = self._new_file()
+                for each in self._values:
+                    self._write_out(self._file, each)
+        except OSError as error:
+            where = self._folder or "the folder for temporary files"
+            raise NotStored(f"cannot write in {where}: {error.strerror}; fix that and retry") from None
 
-            self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
-            for each in self._values:
-                self._write_out(self._file, each)
+    def _new_file(self) -> BinaryIO:
+        import tempfile
+
+        if self._folder:
+            make_private_folder(self._folder)
+        return tempfile.TemporaryFile(dir=self._folder)
 
     def _write_out(self, file: BinaryIO, key: str) -> None:
         start = file.tell()
@@ -41,6 +53,9 @@ class Spill(Mapping[str, bytes]):
         part = Spill()
         part._file, part._values = self._file, {key: self._values[key] for key in keys}
         return part
+
+    def rename(self, new_keys: Mapping[str, str]) -> None:
+        self._values = {new_keys[key]: value for key, value in self._values.items()}
 
     def clear(self) -> None:
         self._values.clear()
@@ -54,6 +69,9 @@ class Spill(Mapping[str, bytes]):
             return value
         assert self._file
         return os.pread(self._file.fileno(), len(value), value.start)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._values
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

@@ -13,6 +13,7 @@ from spamscore.config.settings import Config
 from spamscore.errors import NotStored, SpamscoreError
 from spamscore.files.private import private
 from spamscore.files.replacing import replace, replacing
+from spamscore.files.spill import Spill
 from spamscore.home import Home, HomeLike, StrPath
 from spamscore.learn.refit import RESTORED, present_header, refit, set_aside
 from spamscore.lessons.backup_file import is_backup, read_backup, write_backup
@@ -57,7 +58,8 @@ def backup(path: StrPath, *, home: HomeLike = None) -> Backup:
 def restore(path: StrPath, *, home: HomeLike = None, force: bool = False) -> Backup:
     """Fill the home's own store from a backup. With `force`, the lessons there are replaced."""
     home, path = Home(home), os.fspath(path)
-    contents = read_backup(path)
+    words = Spill(home.file("cache"))
+    contents = read_backup(path, words)
     header = present_header(home)
     config = Config(home.config)
     with open_store(home, config, create=True) as store:
@@ -71,10 +73,11 @@ def restore(path: StrPath, *, home: HomeLike = None, force: bool = False) -> Bac
             notes = contents.notes | {RESTORED: str(time.time())}
             swept = swept_since(contents.lessons, present.values())
             lessons = {each.identity: each for each in contents.lessons} | swept
-            words = dict(contents.words) | dict(store.words(swept))
+            for identity, text in store.words(swept):
+                words.add(identity, text)
             notes |= note_of_moves(notes, swept.values()) if swept else {}
             store.write(Update(lessons.values(), words, notes, replaces_all=True))
-        contents.words.clear()  # they are stored, and the fit needs the memory
+        words.clear()  # they are stored, and the fit needs the memory
         problems += _restore_settings(home, contents.settings)
         refit(home, Config(home.config), store)
     return _summary(path, home, contents.lessons, problems)

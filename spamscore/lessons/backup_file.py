@@ -5,22 +5,26 @@ from __future__ import annotations
 import gzip
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
 from spamscore.errors import NewerFormat, SpamscoreError
+from spamscore.files.spill import Spill
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.migration import Format1, migrated
-from spamscore.lessons.rows import COLUMNS, DAMAGE, lesson_of, row_of
+from spamscore.lessons.rows import COLUMNS, DAMAGE, Row, lesson_of, row_of
 from spamscore.lessons.store import FORMAT
 
 _START = b'{"spamscore_backup": '
 _DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error, AttributeError, *DAMAGE)
+_TYPES = [
+    str if isinstance(blank, str) else (int, float) if isinstance(blank, int | float) else object
+    for blank in Lesson(identity="")
+]
 
 
 class Contents(NamedTuple):
     lessons: list[Lesson]
-    words: dict[str, bytes]
     notes: dict[str, str]
     settings: str  # the text of config.toml
 
@@ -59,8 +63,8 @@ def is_backup(path: str) -> bool:
         return False
 
 
-def read_backup(path: str) -> Contents:
-    """All of it, checked to its last byte."""
+def read_backup(path: str, words: Spill) -> Contents:
+    """All of it, checked to its last byte. The lessons' words are added to `words`."""
     try:
         with gzip.open(path) as packed:
             if packed.read(len(_START)) != _START:
@@ -68,7 +72,7 @@ def read_backup(path: str) -> Contents:
             header = json.loads(_START + packed.readline())
             if (found := header["spamscore_backup"]) > FORMAT:
                 raise NewerFormat(f"{path} has the newer format {found}: upgrade spamscore")
-            return _contents(header, map(json.loads, packed))
+            return _contents(header, map(json.loads, packed), words)
     except _DAMAGE:
         raise SpamscoreError(
             f"{path} is damaged or is no backup: give a file made by 'spamscore backup'"
@@ -77,15 +81,18 @@ def read_backup(path: str) -> Contents:
         raise SpamscoreError(f"cannot read {path}: {error.strerror}") from None
 
 
-def _contents(header: dict[str, Any], records: Iterable[dict[str, Any]]) -> Contents:
-    is_current = header["spamscore_backup"] == FORMAT
-    rows, words = [], {}
-    for record in records:
-        rows.append([record[column] for column in (COLUMNS if is_current else Format1._fields)])
-        if "words" in record:
-            words[record["identity"]] = record["words"].encode()
-    lessons, words = ([*map(lesson_of, rows)], words) if is_current else migrated(rows, words)
-    contents = Contents(lessons, words, header["notes"], header["settings"])
+def _contents(header: dict[str, Any], records: Iterable[dict[str, Any]], words: Spill) -> Contents:
+    def rows(columns: Sequence[str]) -> Iterator[Row]:
+        for record in records:
+            if "words" in record:
+                words.add(record["identity"], record["words"].encode())
+            yield [record[column] for column in columns]
+
+    if header["spamscore_backup"] == FORMAT:
+        lessons = list(map(lesson_of, rows(COLUMNS)))
+    else:
+        lessons = migrated(rows(Format1._fields), words)
+    contents = Contents(lessons, header["notes"], header["settings"])
     is_sound = (
         len(lessons) == header["lessons"]
         and all(isinstance(text, str) for text in (contents.settings, *contents.notes.values()))
@@ -99,8 +106,4 @@ def _contents(header: dict[str, Any], records: Iterable[dict[str, Any]]) -> Cont
 
 def _has_plain_types(lesson: Lesson) -> bool:
     """Whether text stands wherever a blank lesson has text, and a number where it has one."""
-    return all(
-        isinstance(value, str if isinstance(blank, str) else int | float)
-        for value, blank in zip(lesson, Lesson(identity=""), strict=True)
-        if isinstance(blank, str | int | float)
-    )
+    return all(map(isinstance, lesson, _TYPES))

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from spamscore.files.spill import Spill
 from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Step
 from spamscore.lessons.rows import Row
 from spamscore.mail.authentication import CHECKS, Report, server_name
@@ -56,10 +57,8 @@ class _Taught(NamedTuple):
     is_relabelling: bool
 
 
-def migrated(
-    rows: Iterable[Row], words: Mapping[str, bytes]
-) -> tuple[list[Lesson], dict[str, bytes]]:
-    """The lessons, and their words under their new identities."""
+def migrated(rows: Iterable[Row], words: Spill) -> list[Lesson]:
+    """The lessons. Their `words` are put under their new identities."""
     olds = [Format1._make(row) for row in rows]
     histories = [_history(old) for old in olds]
     every_step = [taught for history in histories for taught in history]
@@ -81,7 +80,7 @@ def migrated(
         was_missed = read_stamp(old.stamp)[0] in ("ham", "unsure")
         return Basis.MOVED if taught.is_relabelling or was_missed else Basis.FILED
 
-    lessons, new_words = [], {}
+    lessons, new_identities = [], {}
     for old, history in zip(olds, histories, strict=True):
         steps = [
             Step(taught.run, taught.label, basis(old, taught, is_last=taught is history[-1]))
@@ -89,9 +88,9 @@ def migrated(
         ]
         lesson = _lesson(old, tuple(steps))
         lessons.append(lesson)
-        if old.identity in words:
-            new_words[lesson.identity] = words[old.identity]
-    return lessons, new_words
+        new_identities[old.identity] = lesson.identity
+    words.rename(new_identities)
+    return lessons
 
 
 def _history(old: Format1) -> list[_Taught]:

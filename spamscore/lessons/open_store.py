@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from spamscore.config.settings import Config
 from spamscore.errors import NotStored, SpamscoreError
+from spamscore.files.spill import Spill
 from spamscore.home import Home
 from spamscore.lessons.rows import DAMAGE
 from spamscore.lessons.sqlite import SqliteStore
@@ -29,11 +30,11 @@ def open_store(home: Home, config: Config, *, create: bool = False) -> Iterator[
             if store.format() == FORMAT:
                 yield store
             elif create:
-                _migrate(store, into=store)
+                _migrate(store, Spill(home.file("cache")), into=store)
                 yield store
             else:  # a question changes nothing, so it is answered from a copy
                 with closing(SqliteStore(None)) as copy:
-                    _migrate(store, into=copy)
+                    _migrate(store, Spill(), into=copy)
                     yield copy
     except OSError as error:
         if not create:
@@ -43,7 +44,8 @@ def open_store(home: Home, config: Config, *, create: bool = False) -> Iterator[
         ) from None
 
 
-def _migrate(store: Store, *, into: Store) -> None:
+def _migrate(store: Store, words: Spill, *, into: Store) -> None:
+    """`words` is where they wait meanwhile."""
     from spamscore.lessons.migration import migrated
 
     with into.locked():
@@ -51,12 +53,15 @@ def _migrate(store: Store, *, into: Store) -> None:
             return
         rows = store.rows()
         try:
-            lessons, words = migrated(rows, dict(store.words([row[0] for row in rows])))
+            for identity, text in store.words([row[0] for row in rows]):
+                words.add(identity, text)
+            lessons = migrated(rows, words)
         except DAMAGE:
             raise SpamscoreError(
                 "the lessons of format 1 are damaged: move them away, then restore a backup"
             ) from None
         into.write(Update(lessons, words, store.notes(), replaces_all=True))
+    words.clear()
 
 
 def redis_store(config: Config) -> RedisStore:

@@ -16,6 +16,7 @@ from support import ROOT, UNSEEN_SPAM, Spamscore, made_up
 
 import spamscore
 from spamscore.fit.sender_cases import sender_network
+from spamscore.files.spill import Spill
 from spamscore.lessons.migration import Format1, migrated
 from spamscore.mail.read import read_message
 from spamscore.score.sender import checks_of_message, sender_row
@@ -155,7 +156,7 @@ def test_the_checks_in_old_lessons_and_in_an_old_model_still_count():
             sender_facts=json.dumps(facts),
         )
 
-    lessons, _ = migrated(map(row, range(20)), {})
+    lessons = migrated(map(row, range(20)), Spill())
     refitted = sender_network(lessons, {}, [])
     as_released = {key: refitted[key] for key in ("correspondents", "trust", "tables", "answers")}
     as_released["servers"] = {"mx.example.net": 1}
