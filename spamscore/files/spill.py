@@ -34,7 +34,9 @@ class Spill(Mapping[str, bytes]):
                     self._write_out(self._file, each)
         except OSError as error:
             where = self._folder or "the folder for temporary files"
-            raise NotStored(f"cannot write in {where}: {error.strerror}; fix that and retry") from None
+            raise NotStored(
+                f"cannot write in {where}: {error.strerror}; fix that and retry"
+            ) from None
 
     def _new_file(self) -> BinaryIO:
         import tempfile

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import re
 import sys
-from typing import IO, cast
+from typing import cast
 
 from spamscore.mailboxes.mailbox import Fault
 
@@ -34,7 +34,7 @@ class Unreadable(Exception):
         self.fault = fault
 
 
-def decompressed(stream: io.BufferedReader) -> IO[bytes]:
+def decompressed(stream: io.BufferedReader) -> io.BufferedIOBase:
     """Each library is imported only when met, since together they cost more than a delivery."""
     magic = stream.peek(32)[:32]
     opened: object = stream
@@ -62,4 +62,4 @@ def decompressed(stream: io.BufferedReader) -> IO[bytes]:
         raise Unreadable(Fault(reason))
     elif _DBOX_START.match(magic):
         raise Unreadable(_DBOX)
-    return cast("IO[bytes]", opened)
+    return cast(io.BufferedIOBase, opened)

@@ -6,7 +6,7 @@ import io
 import re
 import sys
 from collections.abc import Iterator
-from typing import IO, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from spamscore.mail.framing import BYTE_ORDER_MARK
 from spamscore.mail.limits import MESSAGE_BYTES
@@ -96,7 +96,7 @@ def is_mbox(path: str) -> bool:
         return False
 
 
-def _first_line(stream: IO[bytes]) -> bytes:
+def _first_line(stream: io.BufferedIOBase) -> bytes:
     line = stream.readline(4096)
     for _ in range(8):
         if line.removeprefix(BYTE_ORDER_MARK).strip():

@@ -12,7 +12,7 @@ _KNOWN_HEADER = re.compile(
 )
 _USUAL_START = re.compile(rb"Re(?:ceived|turn-Path): |Delivered-To: |X-Spamscore-Verdict: ")
 _FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From |[!-9;-~]+[ \t]*:)")
-_EMPTY_LINE = re.compile(rb"\S[ \t\r]*\n\r?\n")
+_EMPTY_LINE = re.compile(rb"\n\r?\n")
 _HEAD_BYTES = 65536  # within which a file must show that it is mail
 
 
@@ -23,7 +23,7 @@ def fault_in(raw: bytes, *, is_in_folder: bool, is_in_mbox: bool = False) -> Fau
     if not raw or raw.isspace():
         return Fault("empty")
     start = raw[:_HEAD_BYTES]
-    empty = _EMPTY_LINE.search(start)
+    empty = _EMPTY_LINE.search(start, len(start) - len(start.lstrip()))
     head = start[: empty.end()] if empty else start
     starts_with_header = bool(_FIRST_LINE.match(head))
     if b"\0" in head[:512] and not starts_with_header:

@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import io
 import json
 import lzma
 import os
@@ -13,6 +14,7 @@ from support import Spamscore, made_up, maildir
 from spamscore.mail.identity import identity_of
 from spamscore.mail.read import read_message
 from spamscore.mailboxes.mailbox import VANISHED
+from spamscore.mailboxes.mbox import split_mbox
 from spamscore.mailboxes.sources import files_at, map_messages
 from spamscore.words import words_of
 
@@ -162,3 +164,14 @@ def test_an_mbox_with_bare_cr_line_ends_is_reported_and_not_read_as_one_message(
     mbox = b"\n".join(map(MBOXES["mboxrd"], MESSAGES)).replace(b"\n", b"\r")
     files = files_at([write(tmp_path / "mbox", mbox)])
     assert list(map_messages(lambda each: "bare CR" in each.fault.reason, files)) == [True]
+
+
+def test_an_mbox_splits_alike_wherever_its_reads_end(ended):
+    class Dripping(io.BytesIO):
+        def read1(self, _):
+            return self.read(size)
+
+    entries = [ended(ENVELOPE + quoted(raw) + b"\n") for raw in MESSAGES]
+    envelope, rest = ended(ENVELOPE), b"".join(entries).removeprefix(ended(ENVELOPE))
+    for size in range(1, 2 * len(ENVELOPE)):
+        assert list(split_mbox(envelope, Dripping(rest))) == entries, size
