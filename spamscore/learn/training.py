@@ -89,12 +89,14 @@ class Training:
         if plan.changes:  # a setting may be another account's, so idle runs do not repeat it
             problems += self._unmatched_settings()
         is_settled = scan.is_all_cached and not plan.has_disputed_options
+        counts = count(scan, plan, plan.changes)
+        next_counts = count(scan, plan, {}) if plan.changes else counts
         stored = Stored(
             plan=plan,
-            counts=count(scan, plan, plan.changes),
+            counts=counts,
             problems=problems,
             correction=watch_only_lesson(plan, scan, self.home),
-            next_time=LastScan(state, plan.due, "", count(scan, plan, {})) if is_settled else None,
+            next_time=LastScan(state, plan.due, "", next_counts) if is_settled else None,
         )
         # The words are stored, and the fit needs the memory.
         scan.drafts.clear()

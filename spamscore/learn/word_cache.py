@@ -42,7 +42,7 @@ def lesson_words(
     found = [key for key in wanted if key in rows]
     presence = presence.take(np.array([rows[key] for key in found], np.intp))
     if len(found) < len(keys):  # so that a forgotten message's words leave the disk
-        presence = presence.only(presence.occurrences > 0)
+        presence = presence.without_unused_words()
     if save and (len(missing) > _WORTH_SAVING or len(found) < len(keys)):
         _save(path, found, presence)
     return [wanted[key] for key in found], presence

@@ -114,7 +114,8 @@ def track(lesson: Lesson, sightings: Sequence[Sighting], accounts: Accounts) -> 
         found.lesson = found.lesson._replace(is_held=False)
     if lying and not lesson.is_forgotten:
         is_missing = accounts.has_all_mail and all(each.role != Role.ALL_MAIL for each in sightings)
-        found.lesson = found.lesson._replace(is_missing_from_all_mail=is_missing)
+        if is_missing != lesson.is_missing_from_all_mail:
+            found.lesson = found.lesson._replace(is_missing_from_all_mail=is_missing)
     return found
 
 

@@ -96,6 +96,12 @@ class Presence:
             lengths[rows] = piece.add_up(is_kept, np.intp)
         return Presence(list(compress(self.words, kept.tolist())), np.concatenate(ids), lengths)
 
+    def without_unused_words(self) -> Presence:
+        is_used = self.occurrences > 0
+        numbers = np.cumsum(is_used, dtype=np.int32) - 1
+        words = list(compress(self.words, is_used.tolist()))
+        return Presence(words, numbers[self.ids], self.lengths)
+
     def alphabetical(self) -> Presence:
         """Renumbered in the order of the words."""
         order = sorted(range(len(self.words)), key=self.words.__getitem__)

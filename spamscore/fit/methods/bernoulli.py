@@ -11,7 +11,7 @@ from spamscore.stats.presence import Bools, Presence
 
 
 def fit(lessons: Presence, is_spam: Bools) -> Fitted:
-    lessons = lessons.only(lessons.occurrences > 0)
+    lessons = lessons.without_unused_words()
     spam, ham = lessons.counts(is_spam)
     spam_lessons, ham_lessons = int(is_spam.sum()), int((~is_spam).sum())
     laplace = Smoothing(

@@ -21,7 +21,7 @@ _MOST_INNER_STEPS = 100
 
 def fit(lessons: Presence, is_spam: Bools) -> Fitted:
     # So that sums over words round alike, in whatever order the lessons were taught.
-    lessons = lessons.only(lessons.occurrences > 0).alphabetical()
+    lessons = lessons.without_unused_words().alphabetical()
     bits = np.round(_minimise(lessons, is_spam) / math.log(2), 6) + 0.0
     spam, ham = lessons.counts(is_spam)
     return Fitted(

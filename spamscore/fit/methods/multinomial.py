@@ -9,7 +9,7 @@ from spamscore.stats.presence import Bools, Presence
 
 
 def fit(lessons: Presence, is_spam: Bools) -> Fitted:
-    lessons = lessons.only(lessons.occurrences > 0)
+    lessons = lessons.without_unused_words()
     spam, ham = lessons.counts(is_spam)
     words = max(1, len(lessons.words))
     laplace = Smoothing(

@@ -31,7 +31,7 @@ class Causes(NamedTuple):
 
 
 def fit(lessons: Presence, is_spam: Bools) -> Fitted:
-    lessons = lessons.only(lessons.occurrences > 0)
+    lessons = lessons.without_unused_words()
     spam, ham = lessons.counts(is_spam)
     can_fire = spam > 0
     spam_lessons = lessons.take(np.flatnonzero(is_spam)).only(can_fire)
