@@ -3,9 +3,11 @@
 import shutil
 from contextlib import closing
 
+import format1
 import pytest
 from support import Spamscore, account, made_up
 
+import spamscore
 from spamscore.files.spill import Spill
 from spamscore.lessons.lesson import Lesson
 from spamscore.lessons.sqlite import SqliteStore
@@ -76,3 +78,16 @@ def test_an_mbox_that_has_changed_teaches_the_same_with_its_cache_as_without(fre
 
     assert (with_cache := learned(fresh)) == learned(bare)
     assert with_cache[0] == 1
+
+
+@pytest.mark.parametrize("version", ["today's", "format 1"])
+def test_a_restore_whose_words_wait_on_disk_gives_the_same_model(
+    mail, tmp_path, monkeypatch, version
+):
+    backups = {"today's": tmp_path / "saved", "format 1": format1.FILES / "backup"}
+    mail.command.run("backup", tmp_path / "saved")
+    homes = [tmp_path / "in memory", tmp_path / "on disk"]
+    spamscore.restore(backups[version], home=homes[0])
+    monkeypatch.setattr("spamscore.files.spill._BYTES_IN_MEMORY", 5_000)
+    spamscore.restore(backups[version], home=homes[1])
+    assert (homes[0] / "model.json").read_bytes() == (homes[1] / "model.json").read_bytes()

@@ -15,8 +15,8 @@ from providers import Arrival, results
 from support import ROOT, UNSEEN_SPAM, Spamscore, made_up
 
 import spamscore
-from spamscore.fit.sender_cases import sender_network
 from spamscore.files.spill import Spill
+from spamscore.fit.sender_cases import sender_network
 from spamscore.lessons.migration import Format1, migrated
 from spamscore.mail.read import read_message
 from spamscore.score.sender import checks_of_message, sender_row
