@@ -9,10 +9,11 @@ from spamscore.lessons.lesson import Basis, Lesson
 from spamscore.lessons.store import Store
 
 
-def with_message_id(lessons: Iterable[Lesson], message_id: str) -> list[Lesson]:
+def with_message_id(store: Store, message_id: str) -> list[Lesson]:
     """Newest first. Raises if there is none."""
-    wanted = message_id.strip().strip("<>")
-    found = [each for each in lessons if wanted and each.message_id.strip("<>") == wanted]
+    wanted = message_id.strip().strip("<>").encode(errors="backslashreplace").decode()
+    likely = store.with_message_id_like(wanted) if wanted else []
+    found = [each for each in likely if each.message_id.strip("<>") == wanted]
     if not found:
         raise SpamscoreError(f"no lesson has the Message-ID <{wanted}>: give the message's path")
     return sorted(found, key=lambda lesson: -lesson.arrived)

@@ -90,6 +90,9 @@ class RedisStore:
         except DAMAGE:
             raise _damaged() from None
 
+    def with_message_id_like(self, text: str) -> list[Lesson]:
+        return [lesson for lesson in self.lessons().values() if text in lesson.message_id]
+
     def census(self) -> Census:
         try:
             return census_of(map(itemgetter(*map(COLUMNS.index, KIND)), self.rows()))

@@ -94,6 +94,10 @@ class SqliteStore:
                 self._all, self._version_of_all = self._selected("* FROM lessons"), version
             return dict(self._all)
 
+    def with_message_id_like(self, text: str) -> list[Lesson]:
+        with self._reported():
+            return list(self._selected("* FROM lessons WHERE instr(message_id, ?)", text).values())
+
     def census(self) -> Census:
         with self._reported():
             try:

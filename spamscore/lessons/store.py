@@ -35,6 +35,9 @@ class Store(Protocol):
     def lessons(self, identities: Collection[str] | None = None) -> dict[str, Lesson]:
         """Those asked for that exist, or all of them, forgotten and waiting ones included."""
 
+    def with_message_id_like(self, text: str) -> list[Lesson]:
+        """Those whose Message-ID holds this text."""
+
     def census(self) -> Census: ...
 
     def delivered_since(self, start: float) -> list[Lesson]:

@@ -76,7 +76,7 @@ def explain_message_id(message_id: str, home: HomeLike = None) -> Explanation:
     """The newest lesson with this Message-ID: from its file, or from its words if that is gone."""
     classifier = Classifier(home)
     with open_store(classifier.home, classifier.config) as store:
-        lesson, *others = with_message_id(store.lessons().values(), message_id)
+        lesson, *others = with_message_id(store, message_id)
         words = b"".join(text for _, text in store.words([lesson.identity]))
     notes = [f"{len(others)} older lessons share this Message-ID"] if others else []
     with suppress(SpamscoreError), Opener(classifier.home, classifier.config) as opener:
