@@ -43,7 +43,8 @@ th, td { padding: .3rem .45rem; text-align: right; vertical-align: top;
   border-bottom: 1px solid var(--rule) }
 td { white-space: nowrap } th { color: var(--dim); font-weight: 400; font-size: .85rem }
 th:first-child, td:first-child, .mail { text-align: left } .now { font-weight: 700 }
-td.mail { white-space: normal; overflow-wrap: anywhere; width: 100% } th { white-space: nowrap }
+td.mail { white-space: normal; overflow-wrap: anywhere; width: 100% }
+td.ham, td.spam { min-width: 3.5rem }
 svg { display: block; width: 100%; overflow: visible } text { font-size: 12px; fill: var(--dim) }
 polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round }
 circle, rect { fill: currentColor } .faint { opacity: .4 }
@@ -94,7 +95,8 @@ def _plots(found: Evaluation) -> Iterator[str]:
     yield _section("Scores", sentences.SCORES, histogram)
     yield '<div class="pairs">'
     cuts = _table(tables.threshold_rows(found))
-    yield _section("Other thresholds", sentences.about_cuts(replay), cuts)
+    note = f"This is what junking from other scores would have done. {sentences.about_cuts(replay)}"
+    yield _section("Other thresholds", note, cuts)
     yield _section(
         "What would another threshold trade?",
         "The line runs through every threshold, and the dot is yours. Nearer the top left is"

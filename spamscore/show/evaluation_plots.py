@@ -37,9 +37,11 @@ def histogram_plot(replay: Replay) -> str:
                 plot.caption((number + 0.5, end), f"{count:,}", lower=4 - 10 * sign)
         if number and span.verdict != bins[number - 1].verdict:
             plot.line([(number, -tallest), (number, tallest)], style="guide")
-            plot.caption(
-                (number, tallest), f"{span.verdict} from {edges[number]}", anchor="start", lower=10
+            # Each name points away from the other line, which may be near.
+            name, anchor = (
+                ("spam from", "start") if span.verdict == "spam" else ("ham below", "end")
             )
+            plot.caption((number, tallest), f"{name} {edges[number]}", anchor=anchor, lower=10)
     return plot.html([Series(style=label, name=label) for label in ("spam", "ham")])
 
 

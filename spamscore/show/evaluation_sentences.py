@@ -91,9 +91,10 @@ def procedure(found: Evaluation) -> str:
 def misfiled(found: Evaluation) -> str:
     if not found.misfiled:
         return "The filter doubts no label enough to list it."
+    start = "" if found.doubted else "These are probably filed rightly, but are worth a look. "
     return (
-        "The doubt is the chance that a message is filed wrongly. If it is, move it and train"
-        " again, or answer for it in 'spamscore review'."
+        f"{start}The doubt is the chance that a message is filed wrongly. If it is, move it and"
+        " train again. 'spamscore review' asks you about doubted mail that has been learned."
     )
 
 
