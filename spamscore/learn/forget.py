@@ -55,7 +55,7 @@ def forget(
             changed = _without_runs(lessons, runs)
             found = [each for named in present for each in _lessons_at(named, lessons)]
             for message_id in [message_ids] if isinstance(message_ids, str) else message_ids:
-                found += with_message_id(store, message_id)
+                found += with_message_id(lessons.values(), message_id)
             changed |= {lesson.identity: lesson.forgotten() for lesson in found}
             if changed:
                 notes = store.notes()

@@ -9,14 +9,23 @@ from spamscore.lessons.lesson import Basis, Lesson
 from spamscore.lessons.store import Store
 
 
-def with_message_id(store: Store, message_id: str) -> list[Lesson]:
+def with_message_id(lessons: Iterable[Lesson], message_id: str) -> list[Lesson]:
     """Newest first. Raises if there is none."""
-    wanted = message_id.strip().strip("<>").encode(errors="backslashreplace").decode()
-    likely = store.with_message_id_like(wanted) if wanted else []
-    found = [each for each in likely if each.message_id.strip("<>") == wanted]
+    wanted = _bare(message_id)
+    found = [each for each in lessons if wanted and each.message_id.strip("<>") == wanted]
     if not found:
         raise SpamscoreError(f"no lesson has the Message-ID <{wanted}>: give the message's path")
     return sorted(found, key=lambda lesson: -lesson.arrived)
+
+
+def stored_with_message_id(store: Store, message_id: str) -> list[Lesson]:
+    """The same without reading every lesson."""
+    return with_message_id(store.with_message_id_like(_bare(message_id)), message_id)
+
+
+def _bare(message_id: str) -> str:
+    """As valid text, whatever bytes were typed."""
+    return message_id.strip().strip("<>").encode(errors="backslashreplace").decode()
 
 
 def holding_words(store: Store, words: Iterable[str]) -> dict[str, list[Lesson]]:

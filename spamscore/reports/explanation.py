@@ -11,7 +11,7 @@ from spamscore.balance.sentence import sentence
 from spamscore.errors import SpamscoreError
 from spamscore.home import HomeLike
 from spamscore.lessons.lesson import Lesson
-from spamscore.lessons.lookup import lesson_json, with_message_id
+from spamscore.lessons.lookup import lesson_json, stored_with_message_id
 from spamscore.lessons.open_store import open_store
 from spamscore.mail.addresses import shown_sender
 from spamscore.mail.identity import digest_in, identity_of
@@ -76,7 +76,7 @@ def explain_message_id(message_id: str, home: HomeLike = None) -> Explanation:
     """The newest lesson with this Message-ID: from its file, or from its words if that is gone."""
     classifier = Classifier(home)
     with open_store(classifier.home, classifier.config) as store:
-        lesson, *others = with_message_id(store, message_id)
+        lesson, *others = stored_with_message_id(store, message_id)
         words = b"".join(text for _, text in store.words([lesson.identity]))
     notes = [f"{len(others)} older lessons share this Message-ID"] if others else []
     with suppress(SpamscoreError), Opener(classifier.home, classifier.config) as opener:
