@@ -18,6 +18,8 @@ from spamscore.server.settings import ServerSettings
 from spamscore.server.spamd.service import SpamdService
 
 TICK_SECONDS = 0.2  # between looks at whether to stop: prompt to a person, and free when idle
+# These then take each step together, and find its code in the processor's caches.
+_CLIENTS_AT_ONCE = 8
 
 Service = SpamdService | MilterService
 
@@ -45,7 +47,7 @@ class Worker:
         loop = asyncio.get_running_loop()
         # Not `start_server`: it takes every waiting client at once, and leaves other workers idle.
         for listener in self._services:
-            loop.add_reader(listener.socket, self._accept, listener)
+            loop.add_reader(listener.socket, self._accept_a_few, listener)
         while not (is_replaced() or is_stopping()):
             await asyncio.sleep(TICK_SECONDS)
         for listener in self._services:
@@ -62,6 +64,11 @@ class Worker:
             if self._connections.is_full or not self._accept(listener):
                 break
             await asyncio.sleep(0)  # most are answered at once, which makes room for the next
+
+    def _accept_a_few(self, listener: Listener) -> None:
+        for _ in range(_CLIENTS_AT_ONCE):
+            if not self._accept(listener) or self._connections.is_full:
+                break
 
     def _accept(self, listener: Listener) -> bool:
         """Take one client. Returns whether there was one."""
