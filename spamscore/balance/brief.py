@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from spamscore.balance.clues import Spelling
 from spamscore.balance.groups import Group, groups_of
-from spamscore.balance.sentence import leading
 from spamscore.mail.stamp import plain
 from spamscore.model.tally import Evidence, Tally
 
@@ -34,6 +33,8 @@ def header_rows(tally: Tally) -> list[Evidence]:
 
 def main_reason(tally: Tally, groups: Sequence[Group], *, width: int, spelling: Spelling) -> str:
     """The group that did most for the verdict, with its main clue, or the two that disagree."""
+    from spamscore.balance.sentence import leading  # which a delivery does without
+
     if tally.reason:
         return spelling.cut(tally.reason, width)
     if tally.ruled_by:

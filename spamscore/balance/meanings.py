@@ -16,10 +16,8 @@ class Meaning(NamedTuple):
     label: str  # the words of one place and label are shown as one clue
     example: str = ""  # what this word adds to its label
 
-    def label_for(self, side: str) -> str:
-        return self.label.replace(_SIDE, side)
 
-
+BODY_WORD = Meaning(TEXT, "{side} words")  # any word without a colon, which is its own example
 _FINDINGS = {
     "from:address-in-name": Meaning(SENDER, "its name poses as another address"),
     "hidden:text": Meaning(TEXT, "has hidden text as {side} does"),
@@ -65,10 +63,14 @@ _ENVELOPE_HEADERS = (
 _LISTS |= dict.fromkeys(_ENVELOPE_HEADERS, Meaning(ROUTE, "mailbox more used by {side}"))
 
 
+def label_for(label: str, side: str) -> str:
+    return label.replace(_SIDE, side)
+
+
 def in_plain_words(word: str, *, side: str) -> str:
     """One word on its own, such as "route (spam networks: 192.0.x.x)"."""
     meaning = meaning_of(word)
-    clue = ": ".join(filter(None, (meaning.label_for(side), meaning.example)))
+    clue = ": ".join(filter(None, (label_for(meaning.label, side), meaning.example)))
     return f"{meaning.place} ({clue})"
 
 
@@ -76,7 +78,7 @@ def in_plain_words(word: str, *, side: str) -> str:
 def meaning_of(word: str) -> Meaning:
     kind, colon, value = word.partition(":")
     if not colon:
-        return Meaning(TEXT, "{side} words", word)
+        return BODY_WORD._replace(example=word)
     if word in _FINDINGS:
         return _FINDINGS[word]
     if kind in _READERS:
