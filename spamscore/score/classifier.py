@@ -23,6 +23,14 @@ class Judgement(NamedTuple):
     stamp: list[str]  # the lines of our headers
 
 
+def judgement_of(tally: Tally) -> Judgement:
+    if tally.reason:
+        return Judgement(tally=tally, stamp=unscored_stamp(tally.reason))
+    rows = header_rows(tally)
+    stamp = scored_stamp(tally.verdict, bits=tally.bits, probability=tally.probability, rows=rows)
+    return Judgement(tally=tally, stamp=stamp)
+
+
 class Classifier:
     """A home's model and settings as they were when it was made."""
 
@@ -89,14 +97,7 @@ class Classifier:
     def judge(self, raw: bytes) -> Judgement:
         """The tally, if one can be had, and the lines of the stamp. Never raises."""
         try:
-            tally = self.tally(raw)
-            if tally.reason:
-                return Judgement(tally=tally, stamp=unscored_stamp(tally.reason))
-            rows = header_rows(tally)
-            stamp = scored_stamp(
-                tally.verdict, bits=tally.bits, probability=tally.probability, rows=rows
-            )
-            return Judgement(tally=tally, stamp=stamp)
+            return judgement_of(self.tally(raw))
         except SpamscoreError as error:
             reason = str(error)
         except Exception as error:  # whatever went wrong, the message must get through

@@ -37,7 +37,7 @@ class Connection:
         self._unsent = memoryview(b"")
         self._socket = client
         self._timeout = timeout
-        self._wake: asyncio.Event | None = None  # present while it waits on the client
+        self._wake: asyncio.Future[None] | None = None  # present while it waits on the client
         self._evicted_because = ""
 
     @property
@@ -46,7 +46,7 @@ class Connection:
 
     @property
     def is_waiting_on_client(self) -> bool:
-        return self._wake is not None and not self._wake.is_set()
+        return self._wake is not None and not self._wake.done()
 
     async def receive(self) -> bool:
         """Add the next bytes to `received`. Returns False once the client has finished."""
@@ -91,8 +91,7 @@ class Connection:
     def evict(self, reason: str) -> None:
         """End its wait on the client with TooSlow."""
         self._evicted_because = reason
-        if self._wake:
-            self._wake.set()
+        self._stop_waiting()
 
     def close(self) -> None:
         with suppress(OSError):
@@ -120,18 +119,23 @@ class Connection:
     async def _until_ready(
         self, *, watch: Callable[[int, Callable[[], None]], None], unwatch: Callable[[int], bool]
     ) -> None:
-        self._wake = asyncio.Event()
-        watch(self._socket.fileno(), self._wake.set)
+        loop = asyncio.get_running_loop()
+        self._wake = loop.create_future()
+        latest = self.deadline + (_IDLE_SECONDS if self.may_idle else 0)
+        timer = loop.call_at(latest, self.evict, "timed out waiting for the request")
         try:
-            async with asyncio.timeout_at(self.deadline + (_IDLE_SECONDS if self.may_idle else 0)):
-                await self._wake.wait()
-        except TimeoutError:
-            raise TooSlow("timed out waiting for the request") from None
+            watch(self._socket.fileno(), self._stop_waiting)
+            await self._wake
         finally:
             self._wake = None
+            timer.cancel()
             unwatch(self._socket.fileno())
         if self._evicted_because:
             raise TooSlow(self._evicted_because)
+
+    def _stop_waiting(self) -> None:
+        if self._wake and not self._wake.done():
+            self._wake.set_result(None)
 
 
 class OpenConnections(set[Connection]):

@@ -30,7 +30,7 @@ class Worker:
         self._connections = OpenConnections(settings)
         self._tasks: set[asyncio.Task[None]] = set()
         self._services: dict[Listener, Service] = {}
-        shared = (homes, settings, self._connections, Scorers())
+        shared = (homes, settings, self._connections, Scorers(self._connections))
         if listeners.spamd:
             self._services[listeners.spamd] = SpamdService(*shared)
         if listeners.milter:

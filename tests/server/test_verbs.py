@@ -6,9 +6,10 @@ import stat
 import subprocess
 import sys
 import zlib
+from contextlib import ExitStack
 
 import pytest
-from daemons import request, serving
+from daemons import read_all, request, serving
 from support import UNSEEN_HAM, UNSEEN_SPAM, Spamscore
 
 LARGE = UNSEEN_HAM + b"more about the garden\n" * 50_000
@@ -42,6 +43,17 @@ def test_spamc_delivers_what_classify_would(server, site, name):
     # Debian's spamc is built without zlib.
     reply = server.ask(request("PROCESS", zlib.compress(MESSAGES[name]), "Compress: zlib"))
     assert reply.split(b"\r\n\r\n", 1)[1] == expected
+
+
+@pytest.mark.parametrize("has_model", [True, False])
+def test_messages_that_come_together_each_get_their_own_stamp(site, fresh, has_model):
+    command = site if has_model else fresh
+    with serving(command, "--workers", "1") as server, ExitStack() as stack:
+        clients = {raw: stack.enter_context(server.connect()) for raw in MESSAGES.values()}
+        for raw, client in clients.items():
+            client.sendall(request("PROCESS", raw))
+        bodies = [read_all(client).split(b"\r\n\r\n", 1)[1] for client in clients.values()]
+    assert bodies == [command.run("classify", stdin=raw).stdout for raw in clients]
 
 
 def test_without_a_length_the_message_ends_with_the_input_as_from_haraka(server):

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from spamscore.mail.stamp import stamp_fields, unscored_stamp
-from spamscore.score.classifier import Classifier
 from spamscore.server.homes import Homes
 from spamscore.server.log import outcome_of
 from spamscore.server.milter.delivered import as_delivered
 from spamscore.server.milter.protocol import CONTINUE, delete_all, insert_on_top, smtp_reply
 from spamscore.server.milter.rejection import REJECTION, has_learned_enough, is_sure_spam
 from spamscore.server.milter.transaction import SmtpClient, Transaction
+from spamscore.server.scorers import Scorers
 
 
 class Decision(NamedTuple):
@@ -36,8 +36,13 @@ def user_of(transaction: Transaction) -> str:
     return address.partition("@")[0] if recipient.transport == "local" else address
 
 
-def decide(
-    client: SmtpClient, transaction: Transaction, homes: Homes, *, reject_from: float | None
+async def decide(
+    client: SmtpClient,
+    transaction: Transaction,
+    homes: Homes,
+    scorers: Scorers,
+    *,
+    reject_from: float | None,
 ) -> Decision:
     """Never raises: any fault of ours accepts the message."""
     if transaction.is_authenticated:  # it may be on its way out, where a stamp has no place
@@ -46,12 +51,12 @@ def decide(
         return _unscored(transaction.unscored_because)
     try:
         raw = as_delivered(client, transaction)
-        tally, stamp = homes.classifier(user_of(transaction)).judge(raw)
+        tally, stamp = await scorers.judge(homes.classifier(user_of(transaction)), raw)
         if (
             reject_from is not None
             and not transaction.is_for_postmaster
             and is_sure_spam(tally, from_bits=reject_from)
-            and _site_agrees(raw, homes.classifier(""), from_bits=reject_from)
+            and await _site_agrees(raw, homes, scorers, from_bits=reject_from)
         ):
             return Decision(stamp=[], outcome=f"{outcome_of(tally)} refused", is_refused=True)
         return Decision(stamp=stamp, outcome=outcome_of(tally))
@@ -59,9 +64,13 @@ def decide(
         return _unscored(f"failed with {type(error).__name__}")
 
 
-def _site_agrees(raw: bytes, site: Classifier, *, from_bits: float) -> bool:
+async def _site_agrees(raw: bytes, homes: Homes, scorers: Scorers, *, from_bits: float) -> bool:
     """A user's model never refuses alone, since their address may be an alias for others too."""
-    return has_learned_enough(site) and is_sure_spam(site.judge(raw).tally, from_bits=from_bits)
+    site = homes.classifier("")
+    if not has_learned_enough(site):
+        return False
+    judgement = await scorers.judge(site, raw)
+    return is_sure_spam(judgement.tally, from_bits=from_bits)
 
 
 def _unscored(reason: str) -> Decision:

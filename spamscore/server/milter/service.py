@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import time
-from functools import partial
 
 from spamscore.mail.limits import MIB
 from spamscore.server.connection import Connection, OpenConnections, TooSlow
@@ -73,10 +72,14 @@ class MilterService:
         began = time.monotonic()
         transaction = session.end_message(last_chunk)
         self._apply_limits(connection, transaction)
-        work = partial(
-            decide, session.client, transaction, self._homes, reject_from=self._settings.reject_from
-        )
-        decision = await self._scorers.run(work, size=transaction.size)
+        async with self._scorers.turn(size=transaction.size):
+            decision = await decide(
+                session.client,
+                transaction,
+                self._homes,
+                self._scorers,
+                reject_from=self._settings.reject_from,
+            )
         user = user_of(transaction) if self._settings.users else ""
         log(
             f"{connection.peer} MILTER id={one_word(transaction.queue_id)} user={one_word(user)}"

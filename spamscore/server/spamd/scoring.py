@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spamscore.mail.stamp import plain, stamped
 from spamscore.model.tally import Tally
-from spamscore.score.classifier import Classifier
+from spamscore.score.classifier import Judgement
 from spamscore.server.log import outcome_of
 from spamscore.server.spamd.protocol import Answer, Request, reply
 from spamscore.show.plain_balance import plain_balance
@@ -40,10 +40,7 @@ class Score(NamedTuple):
         return self.verdict == "spam"
 
 
-def score_answer(
-    request: Request, raw: bytes, classifier: Classifier, *, for_milter: bool
-) -> Answer:
-    judgement = classifier.judge(raw)
+def score_answer(request: Request, raw: bytes, judgement: Judgement, *, for_milter: bool) -> Answer:
     score, verb = Score.of(judgement.tally), request.verb
     tally = judgement.tally if judgement.tally and not judgement.tally.reason else None
     body = b""

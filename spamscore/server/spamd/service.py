@@ -49,7 +49,7 @@ class SpamdService:
                 await self._receive(connection)
             end = await self._receive_message(connection, request)
             request, may_send_more = request._replace(end=end), len(connection.received) > end
-            answer = await self._answer_in_turn(request, connection.received)
+            answer = await self._answer(request, connection.received)
         except Refusal as refusal:
             answer, may_send_more = refused(refusal), True
         except TooSlow as slowness:
@@ -97,38 +97,47 @@ class SpamdService:
         if len(connection.received) > MIB and self._connections.holds_too_much:
             raise Refusal("too many large messages at once: retry", os.EX_TEMPFAIL)
 
-    async def _answer_in_turn(self, request: Request, received: bytearray) -> Answer:
-        """Quick work is done at once, and the rest on threads beside the loop."""
-        work = partial(self._answer, request, received)
-        if request.verb == "TELL" and self._settings.allow_tell:
-            # Lessons may wait long for a refit, so half the connections are kept for scoring.
-            if 2 * self._waiting_lessons >= self._settings.max_connections:
-                raise Refusal("too many lessons at once: retry", os.EX_TEMPFAIL)
-            self._waiting_lessons += 1
-            try:
-                return await asyncio.get_running_loop().run_in_executor(self._learners, work)
-            finally:
-                self._waiting_lessons -= 1
-        size = None if "compress" in request.headers else request.end
-        return await self._scorers.run(work, size=size)
-
-    def _answer(self, request: Request, received: bytearray) -> Answer:
+    async def _answer(self, request: Request, received: bytearray) -> Answer:
         """Never raises."""
         if request.verb in WITHOUT_MESSAGE:
             return Answer(reply=PONG if request.verb == "PING" else b"", outcome="ok")
-        settings, user = self._settings, request.headers.get("user", "")
         try:
-            raw = message_of(request, received, settings.max_size)
-            if request.verb != "TELL":
-                classifier = self._homes.classifier(user)
-                return score_answer(request, raw, classifier, for_milter=settings.milter_headers)
-            if not settings.allow_tell:
-                raise Refusal("TELL is off: start the server with --allow-tell", os.EX_NOPERM)
-            return tell_answer(request, raw, self._homes.for_learning(user))
+            if request.verb == "TELL":
+                return await self._learn(request, received)
+            return await self._score(request, received)
         except Refusal as refusal:
             return refused(refusal)
         except Exception as error:  # its text might quote the mail
             return refused(Refusal(f"failed with {type(error).__name__}: retry", os.EX_TEMPFAIL))
+
+    async def _score(self, request: Request, received: bytearray) -> Answer:
+        settings, scorers = self._settings, self._scorers
+        size = None if "compress" in request.headers else request.end
+        async with scorers.turn(size=size):
+            unpack = partial(message_of, request, received, settings.max_size)
+            raw = await scorers.run(unpack, size=size)
+            classifier = self._homes.classifier(request.headers.get("user", ""))
+            judgement = await scorers.judge(classifier, raw)
+            answer = partial(score_answer, for_milter=settings.milter_headers)
+            return await scorers.run(partial(answer, request, raw, judgement), size=len(raw))
+
+    async def _learn(self, request: Request, received: bytearray) -> Answer:
+        if not self._settings.allow_tell:
+            raise Refusal("TELL is off: start the server with --allow-tell", os.EX_NOPERM)
+        # Lessons may wait long for a refit, so half the connections are kept for scoring.
+        if 2 * self._waiting_lessons >= self._settings.max_connections:
+            raise Refusal("too many lessons at once: retry", os.EX_TEMPFAIL)
+
+        def learn() -> Answer:
+            raw = message_of(request, received, self._settings.max_size)
+            home = self._homes.for_learning(request.headers.get("user", ""))
+            return tell_answer(request, raw, home)
+
+        self._waiting_lessons += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._learners, learn)
+        finally:
+            self._waiting_lessons -= 1
 
 
 def _log(connection: Connection, request: Request | None, outcome: str) -> None:
