@@ -50,6 +50,11 @@ class Scored(NamedTuple):
 class _Read(NamedTuple):
     path: str
     message: Message
+
+
+class _WithWords(NamedTuple):
+    path: str
+    message: Message
     words: list[str]
 
 
@@ -69,19 +74,25 @@ def map_tallies(
         classifier = Classifier(home, many=_are_many(selection.entries))
         _ = classifier.model  # without one, fail before any output
 
-        def score(read: _Read | Unread) -> Result | Unread:
+        def score(read: _WithWords | Unread) -> Result | Unread:
             if isinstance(read, Unread):
                 return read
             return work(Scored(read.path, read.message, classifier.tally(read.message, read.words)))
 
-        return _then_closing(selection.map(TwoSteps(_read, score)), until_read.pop_all())
+        steps = TwoSteps(_read, TwoSteps(_with_words, score))
+        return _then_closing(selection.map(steps), until_read.pop_all())
 
 
 def _read(found: RawMessage) -> _Read | Unread:
     if found.fault:
         return Unread(found.where, found.fault.reason)
-    message = read_message(found.raw)
-    return _Read(path=found.where, message=message, words=words_of(message))
+    return _Read(path=found.where, message=read_message(found.raw))
+
+
+def _with_words(read: _Read | Unread) -> _WithWords | Unread:
+    if isinstance(read, Unread):
+        return read
+    return _WithWords(path=read.path, message=read.message, words=words_of(read.message))
 
 
 def _are_many(entries: Sequence[Entry]) -> bool:
