@@ -22,8 +22,10 @@ _MAIL_CODECS = {
 }
 # The web reads these as Windows-1252; in mail, 8-bit text without a real charset is UTF-8.
 _NO_CHARSET = ("", "us-ascii", "ascii", "ansi_x3.4-1968")
-# Most mail is ASCII under one of these, and need not wait for the list of charsets to load.
-_USUAL_CHARSETS = frozenset({*_NO_CHARSET, "utf-8", "iso-8859-1", "windows-1252"})
+_UTF_8 = (*_NO_CHARSET, "utf-8")
+_BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")  # which outrank a declared charset
+# Most mail is UTF-8, or ASCII under one of these, and need not wait for the list of charsets.
+_USUAL_CHARSETS = frozenset({*_UTF_8, "iso-8859-1", "windows-1252"})
 # A rule, an address, or words that are not base64 in groups of four.
 _FOOTER = (
     rb"(?m)^(?:--|__|[\w:]*+ ?https?://"
@@ -37,7 +39,9 @@ def decode_text(data: bytes, charset: str, damage: set[str]) -> str:
     """Bytes as text in the declared charset."""
     if charset in _USUAL_CHARSETS and data.isascii():
         return data.decode()
-    if charset in _MAIL_CODECS:
+    if charset in _UTF_8 and not data.startswith(_BYTE_ORDER_MARKS):
+        text = data.decode(errors="replace")
+    elif charset in _MAIL_CODECS:
         # UTF-7 can spell half of a surrogate pair, which no later step could encode.
         text = data.decode(_MAIL_CODECS[charset], "replace").encode(errors="replace").decode()
     else:

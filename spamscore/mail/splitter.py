@@ -13,9 +13,9 @@ NO_EMPTY_LINE = "no-empty-line"
 
 # A line that may be a boundary, up to the longest that a header can name, since every part around
 # it looks at it again. The dashes come first, which lets the search skip ahead.
-_DASHED_LINE = re.compile(rb"--(?<![^\n]--)(.{1,%d})" % limits.HEADER_VALUE_CHARACTERS)
+_DASHED_LINE = rb"--(?<![^\n]--)(.{1,%d})" % limits.HEADER_VALUE_CHARACTERS
 # Headers and their further lines. An attached message may have envelope lines among them.
-_HEAD = re.compile(rb"(?>From .*\n|)(?>(?>From .*\n)*+(?:(?!--)[!-9;-~]*+:|[ \t]).*\n)*+")
+_HEAD = rb"(?>From .*\n|)(?>(?>From .*\n)*+(?:(?!--)[!-9;-~]*+:|[ \t]).*\n)*+"
 
 # What follows the two dashes on each line that would end the part that is being read.
 Ends = frozenset[bytes]
@@ -75,7 +75,7 @@ class _Splitter:
             raise _PastLimit(f"over {limits.PARTS:,} parts")
         if depth >= limits.NESTING:
             raise _PastLimit(f"parts nested over {limits.NESTING} deep")
-        head = _HEAD.match(self._body, self._place)
+        head = re.compile(_HEAD).match(self._body, self._place)
         assert head  # every piece of the pattern is optional
         self._place = head.end()
         is_in_digest = parent.content_type == "multipart/digest"
@@ -90,7 +90,7 @@ class _Splitter:
     def _go_to(self, ends: Ends) -> bytes | None:
         """Go to the first of these lines and return it, or else to the end of the body."""
         if ends:
-            for found in _DASHED_LINE.finditer(self._body, self._place):
+            for found in re.compile(_DASHED_LINE).finditer(self._body, self._place):
                 if (line := found[1].rstrip(b" \t")) in ends:
                     self._place = found.start()
                     return line
@@ -98,5 +98,5 @@ class _Splitter:
         return None
 
     def _line_here(self) -> bytes | None:
-        found = _DASHED_LINE.match(self._body, self._place)
+        found = re.compile(_DASHED_LINE).match(self._body, self._place)
         return found[1].rstrip(b" \t") if found else None

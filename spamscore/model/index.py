@@ -16,6 +16,8 @@ from spamscore.model.format import Model, Row, check_format, load_model
 # A record holds a block of model.json's lines, since a record for each word is slow to write.
 _LINES_IN_A_BLOCK = 16  # more would make each look-up read and check more
 _CHECKSUM_BYTES = 8  # in hexadecimal
+# Words are sought in order, so a page is needed once, and fresh memory for each is slow to get.
+_PAGES_KEPT = 16
 _LOOKUP = """SELECT (SELECT lines FROM blocks WHERE first <= value ORDER BY first DESC LIMIT 1)
     FROM json_each(?)"""
 
@@ -30,6 +32,7 @@ class IndexedModel(Model):
         self._index = index
 
     def lookup(self, words: Sequence[str]) -> Mapping[str, Row]:
+        words = sorted(words)
         try:
             blocks = self._index.execute(_LOOKUP, [json.dumps(words, ensure_ascii=False)])
             lines = []
@@ -60,6 +63,7 @@ def open_index(model_path: str, index_path: str) -> IndexedModel | None:
         escaped = index_path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
         address = f"file:{escaped}?immutable=1"
         index = sqlite3.connect(f"{address}&mode=ro", uri=True, check_same_thread=False)
+        index.execute(f"PRAGMA cache_size = {_PAGES_KEPT}")
         source, header = index.execute("SELECT source, header FROM model").fetchone()
         if source == fingerprint(model_path):
             return IndexedModel(model_path, index, _checked(header)[:-_CHECKSUM_BYTES])

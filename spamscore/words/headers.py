@@ -26,9 +26,8 @@ OWN_KINDS = frozenset(
     }
 )
 # Results of authentication are the sender network's evidence; replies only quote other names.
-_UNREAD = re.compile(
-    r"authentication-results|received-spf|^(?:references|in-reply-to|subject|x-received)$"
-)
+_RESULTS = ("authentication-results", "received-spf")  # anywhere in a name
+_UNREAD = ("references", "in-reply-to", "subject", "x-received")
 # "Date" and "time" must be whole words of the name: they also end "update" and "runtime".
 _NAME_OF_A_DATE = re.compile(
     r"(?<![a-z])(?:date|time|datetime|deliver-by|reply-by)(?![a-z])|timestamp|arrivaltime|expir"
@@ -41,7 +40,7 @@ _DATE = (
 _DATE_HINT = re.compile(r"\d[:/-]\d|(?:19|20)\d\d")
 _ADDRESS = re.compile(r"([^\s<>,;:\"()@]{0,64})@([^\s<>,;:\"()@]+)")
 _NETWORK = re.compile(rb"[\[( =](\d{1,3})\.(\d{1,3})\.(\d{1,3})\.\d{1,3}(?![\w.])")
-_BOUNDARY = re.compile(r'(?i)boundary="?([^";]+)')
+_BOUNDARY = r'(?i)boundary="?([^";]+)'
 # Dots and dashes stay, so that hosts and generated names are not mistaken for words.
 _TOKENS = keeping(b"abcdefghijklmnopqrstuvwxyz0123456789.-_@+")
 _VALUE_CHARACTERS = 400  # the rest of a longer value is a list or a signature
@@ -76,7 +75,8 @@ def header_words(message: Message) -> list[str]:
 @lru_cache(maxsize=4096)
 def _kind_of(name: str) -> str | None:
     """What stands before the colon in this header's words. None if it gives none."""
-    if len(name) > 2 * LONGEST_WORD or _UNREAD.search(name) or _NAME_OF_A_DATE.search(name):
+    is_unread = name in _UNREAD or any(part in name for part in _RESULTS)
+    if is_unread or len(name) > 2 * LONGEST_WORD or _NAME_OF_A_DATE.search(name):
         return None
     # The sender chooses the name, and must not be able to write a finding such as `hidden:text`.
     return f"{name}-header" if name in OWN_KINDS or name.endswith("-shape") else name
@@ -99,7 +99,7 @@ def _value_words(name: str, value: str) -> list[str]:
         local, _, host = value.strip().partition("@")
         host = plain_name(host.rstrip(">"))
         return [f"message-id:@{host}", f"message-id-shape:{token_shape(local)}"]
-    if name == "content-type" and (boundary := _BOUNDARY.search(value)):
+    if name == "content-type" and (boundary := re.search(_BOUNDARY, value)):
         return [f"boundary-shape:{token_shape(boundary[1])}"]
     if name.startswith("list-") and name != "list-id":
         return []  # a list's dozen headers are one fact

@@ -17,7 +17,7 @@ _PATH_WORD_LENGTHS = range(2, 13)
 _PATH_LETTERS = keeping(b"abcdefghijklmnopqrstuvwxyz")
 # Each starts with a literal, which lets the search skip ahead.
 _AFTER_SCHEME = re.compile(r"://[^\s<>\"]+")
-_WEB_HOST = re.compile(r"www\.(?<![/\w]www\.)[^\s<>\"]+")
+_WEB_HOST = r"www\.(?<![/\w]www\.)[^\s<>\"]+"
 _MOST_LEVELS = 5  # of a host's name; deeper ones are generated
 _LONGEST_LABEL = 63  # as in the DNS; encoding a label is quadratic
 _TARGET = re.compile(r"(?:[a-z]*:)?[/\\]*(?:[^/\\?#]*@)?(\[[^]]*]|[^/\\?#:,;()'!*\]]*)(.*)", re.S)
@@ -36,7 +36,7 @@ def link_words(message: Message, text: str) -> list[str]:
     if "://" in text:
         targets += _AFTER_SCHEME.findall(text)
     if ("w." in text or "W." in text) and "www." in (lower := text.lower()):
-        targets += [f"//{address}" for address in _WEB_HOST.findall(lower)]
+        targets += [f"//{address}" for address in re.findall(_WEB_HOST, lower)]
     targets = [target if len(target) <= _TARGET_CHARACTERS else _cut(target) for target in targets]
     words: list[str] = []
     for target in list(dict.fromkeys(targets))[:_MOST_LINKS]:

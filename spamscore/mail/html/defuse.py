@@ -8,7 +8,8 @@ FORMATTING_TAGS = (
     *("tt", "u"),
 )
 
-_FORMATTING = rf"(?i:(?=(?:{'|'.join(FORMATTING_TAGS)})[\s/>]))"
+_COMMONEST_TAGS = "/|t[adr]|div|span"  # ruling these out first is quicker
+_FORMATTING = rf"(?!{_COMMONEST_TAGS})(?i:(?=(?:{'|'.join(FORMATTING_TAGS)})[\s/>]))"
 _SAFE_TO_CLONE = 10_000_000  # tags times characters, which bounds what the clones can copy
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?>\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
 _MOST_ATTRIBUTES = 100  # far above what a real tag has

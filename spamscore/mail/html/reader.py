@@ -72,13 +72,13 @@ class _PageReader:
         self._rules: dict[int, list[Declarations]] = {}
         self._look = Look()
         tags, characters = source.count("<"), len(source)
-        if tree.tags("style"):
+        if sheets := tree.tags("style"):
             # Imported here because many pages have no style sheet.
             from spamscore.mail.html.matching import Matcher
             from spamscore.mail.html.sheet import rules_by_element
 
             allowance = Allowance(tags=tags, characters=characters)
-            self._rules = rules_by_element(tree, Matcher(tree, allowance, characters=characters))
+            self._rules = rules_by_element(sheets, Matcher(tree, allowance, characters=characters))
             if allowance.was_exceeded:
                 message.hidden.add("intricate-styles")
                 # A rule that was passed over might paint the page, and white text would show.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 from spamscore.mail.html.allowance import TooMuchWork
 from spamscore.mail.html.conditions import is_for_reader
@@ -22,11 +22,11 @@ class _Match(NamedTuple):
     declarations: Declarations
 
 
-def rules_by_element(tree: LexborHTMLParser, matcher: Matcher) -> dict[int, list[Declarations]]:
+def rules_by_element(sheets: list[LexborNode], matcher: Matcher) -> dict[int, list[Declarations]]:
     """By `mem_id`, weakest first. A selector that would take too much work is passed over."""
     layers: dict[str, int] = {}
     matches: list[_Match] = []
-    for style in tree.tags("style"):
+    for style in sheets:
         given = style.attributes
         is_css = (given.get("type") or "text/css").lower() == "text/css"
         if is_css and is_for_reader(given.get("media") or ""):
