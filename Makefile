@@ -5,7 +5,7 @@ READY := $(VENV)/ready
 CORPORA ?= corpora/public
 
 .PHONY: demo test lint corpus bench bench-accuracy bench-speed bench-server bench-scale
-.PHONY: bench-ageing bench-unlabelled bench-habits bench-sweep bench-site
+.PHONY: bench-ageing bench-unlabelled bench-habits bench-sweep bench-site bench-review
 .PHONY: floor fuzz picture
 
 demo: $(READY)
@@ -58,6 +58,10 @@ bench-sweep: $(INSTALLED)
 	$(BIN)/python -m bench.imap $(MEASURE) --program spamscore
 	$(BIN)/python -m bench.full_inbox $(MEASURE) --program spamscore
 	$(BIN)/python -m bench.habits $(MEASURE) --sweep
+
+# It answers through the library, and times nothing.
+bench-review: $(READY)
+	$(BIN)/python -m bench.review $(CORPORA) --program spamscore
 
 FUZZ_SECONDS ?= 600
 fuzz: $(READY)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ SPAM_LEFT_IN_THE_INBOX = 0.1
 HAM_IN_JUNK = 0.01
 CRON_RUNS = 4
 
+_VERDICT = re.compile(rb"(?m)^X-Spamscore-Verdict: (\w+)")
 _FOLDER_FOR_VERDICT = {"spam": Folder.JUNK, "unsure": Folder.UNSURE, "ham": Folder.INBOX}
 
 
@@ -44,8 +46,7 @@ def live_untidily(
     for run in range(CRON_RUNS):
         classifier = spamscore.Classifier(home, many=True)
         for message in later[run * len(later) // CRON_RUNS : (run + 1) * len(later) // CRON_RUNS]:
-            raw = message.path.read_bytes()
-            folder = _FOLDER_FOR_VERDICT[classifier.tally(raw).verdict]
-            deliver(message, classifier.stamp(raw), folder)
+            raw = classifier.stamp(message.path.read_bytes())
+            deliver(message, raw, _FOLDER_FOR_VERDICT[_VERDICT.findall(raw)[0].decode()])
         spamscore.train(account, home=home)
     return files

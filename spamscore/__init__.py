@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from spamscore.reports.status import status as status
     from spamscore.reports.vocabulary import explain_words as explain_words
     from spamscore.reports.vocabulary import top_words as top_words
+    from spamscore.reviewing.sitting import Sitting as Sitting
+    from spamscore.reviewing.sitting import review as review
     from spamscore.score.classifier import Classifier as Classifier
     from spamscore.score.verdicts import Unread as Unread
     from spamscore.score.verdicts import Verdict as Verdict
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Classifier": "score.classifier",
     "ServerSettings": "server.settings",
+    "Sitting": "reviewing.sitting",
     "SpamscoreError": "errors",
     "Tally": "model.tally",
     "Unread": "score.verdicts",
@@ -49,6 +52,7 @@ _MODULES = {
     "forget": "learn.forget",
     "recipe": "recipes",
     "restore": "learn.backup",
+    "review": "reviewing.sitting",
     "serve": "server.supervisor",
     "status": "reports.status",
     "sweep": "sweeping.sweep",

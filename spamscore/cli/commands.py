@@ -21,6 +21,7 @@ from spamscore.errors import TEMPORARY_FAILURE, SpamscoreError
 COMMANDS = {
     "train": "Learn from a maildir, or from mail that you label.",
     "sweep": "Learn from an IMAP account or a maildir, and move its spam to Junk.",
+    "review": "Answer spam or ham for the mail that the filter would learn most from.",
     "train-site": "Learn from every account of a Dovecot site.",
     "classify": "Stamp the message on standard input, or list verdicts.",
     "explain": "Show the balance of evidence for a message, or a word's weight.",

@@ -82,9 +82,9 @@ def as_not_moved(lesson: Lesson, _: int) -> Lesson:
 
 def _refiled(lesson: Lesson, swept: Swept) -> Lesson:
     # Some servers keep the old copy, flagged as deleted. The next scan sees whether this one did.
-    has_left_junk = Place(swept.inbox, Role.SPAM) in lesson.places
+    may_linger = lesson.is_deleted_in_junk or Place(swept.inbox, Role.SPAM) in lesson.places
     lesson = _placed(lesson, Place(swept.target, swept.role), left=swept.inbox)
-    return lesson._replace(swept=swept.replaced, is_deleted_in_junk=has_left_junk)
+    return lesson._replace(swept=swept.replaced, is_deleted_in_junk=may_linger)
 
 
 def _returned(lesson: Lesson, swept: Swept, run: int) -> Lesson:

@@ -51,6 +51,7 @@ class Round:
         stored = training.store(scan, store)
         mover = Mover(scan, store, self.report)
         unfinished = [] if options.dry_run else mending.unfinished(mover)
+        abandoned = mending.abandoned(unfinished, training.home, listed_at=self.report.time)
         chosen = [] if options.undo else candidates(scan, store, read_too=options.read_too)
         if unfinished or chosen:  # or a break here would make the next sweep idle
             stored = replace(stored, next_time=None)
@@ -59,7 +60,7 @@ class Round:
         fits_last = self.is_urgent and not _has_a_correction(stored.plan)
         if not fits_last:
             self.report.add_learning(training.finish(stored, store))
-        if abandoned := mending.abandoned(unfinished, training.home, listed_at=self.report.time):
+        if abandoned:
             mending.finish(mover, abandoned)
         if options.undo and store.notes() == written:  # else the scan is out of date
             undo_last(mover)
