@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import os
+
 import click
 
 from spamscore.cli.options import home_option, json_option, print_json
@@ -12,9 +14,13 @@ from spamscore.show.status import status_lines
 @home_option
 @json_option
 def command(home: Home, as_json: bool) -> None:
-    """Show the home, its counts, recent runs, the model's age and anything wrong."""
+    """Say whether the filter is working, and what to do next.
+
+    It shows what became of the last 30 days' mail, when learning last ran, the lessons, the
+    recent runs and anything wrong.
+    """
     found = status(home)
     if as_json:
         print_json(found._asdict())
     else:
-        print("\n".join(status_lines(found)))
+        click.echo("\n".join(status_lines(found)), color=False if os.getenv("NO_COLOR") else None)

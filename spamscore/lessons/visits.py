@@ -40,6 +40,9 @@ class Visits(NamedTuple):
     def last(self) -> int:
         return self.times[-1]
 
+    def covers(self, address: str) -> bool:
+        return f"{address}/".startswith(f"{self.address}/")
+
 
 def note_visit(
     home: Home,

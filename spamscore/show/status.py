@@ -1,48 +1,156 @@
-"""What `status` prints."""
+"""What `status` prints. It does without rich, whose import would take as long as all the rest."""
 
 from __future__ import annotations
 
+import textwrap
+import time
 from collections.abc import Iterator
 
-from spamscore.reports.status import Status
+import click
+
+from spamscore.lessons.runs import SWEEP
+from spamscore.reports.durations import duration
+from spamscore.reports.status import Health, Status
+from spamscore.show.month import has_mail, month_notes, month_table, trend_text
 from spamscore.show.text import local_time, printable
 
-_SHOWN_RUNS = 10
+_WIDTH = 80
+_INDENT = " " * 12
+_SHOWN_RUNS = 5
+_SHOWN_MAILBOXES = 4
 _RUN_COUNTS = ("learned", "relabelled", "confirmed", "taken_back", "unlabelled", "forgotten")
+_HEADLINES = {
+    Health.WORKING: ("Working.", "green"),
+    Health.NEEDS_ATTENTION: ("Needs attention.", "red"),
+    Health.UNTRAINED: ("Not trained yet.", "yellow"),
+    Health.NOT_FILTERING: ("Not filtering.", "red"),
+    Health.NO_NEW_MAIL: ("Ready.", "green"),
+    Health.UNKNOWN: ("Trained.", "yellow"),
+}
 
 
 def status_lines(status: Status) -> Iterator[str]:
+    """With colours, which the caller may strip."""
+    yield from _headline(status)
+    if has_mail(status.last_30_days):
+        yield ""
+        yield from month_table(status)
+        for note in month_notes(status):
+            yield from (click.style(line, dim=True) for line in _wrapped(note))
+    yield ""
+    if status.last_30_days["junked"] or status.trend or status.drop:
+        yield from _row("Trend", trend_text(status))
+    yield from _activity(status)
+    yield from _home(status)
+    if status.problems or status.next_step:
+        yield ""
+    for problem in status.problems:
+        yield from _row("Problem", problem, colour="red")
+    if step := status.next_step:
+        yield from _row("Next", step["why"], colour="yellow")
+        yield f"  {click.style(printable(step['command']), bold=True)}"  # on one line, for pasting
+
+
+def _wrapped(text: str, indent: str = "") -> list[str]:
+    """Paths stay whole."""
+    return textwrap.wrap(
+        printable(text),
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _row(name: str, text: str, *, colour: str | None = None) -> Iterator[str]:
+    first, *rest = _wrapped(text, _INDENT)
+    yield (click.style(name, fg=colour, bold=True) if colour else name) + first[len(name) :]
+    yield from rest
+
+
+def _headline(status: Status) -> Iterator[str]:
+    word, colour = _HEADLINES[status.health]
+    first, *rest = _wrapped(f"{word} {_summary(status)}")
+    yield click.style(word, fg=colour, bold=True) + first[len(word) :]
+    yield from rest
+
+
+def _summary(status: Status) -> str:
+    figures = status.last_30_days
+    match status.health:
+        case Health.NEEDS_ATTENTION:
+            count = len(status.problems)
+            return f"See the {f'{count} problems' if count > 1 else 'problem'} at the end."
+        case Health.UNTRAINED:
+            return "It gives no verdicts until it has learned from spam and from wanted mail."
+        case Health.NOT_FILTERING:
+            return "Mail is coming in, but none of it is stamped or swept."
+        case Health.NO_NEW_MAIL:
+            return "No run has yet found new mail that was stamped or swept."
+        case Health.UNKNOWN if status.users:
+            return "This is a site's home. The figures for a user's mail are in that user's."
+        case Health.UNKNOWN:
+            return "No run is on record as reading an account, so it cannot say how new mail fares."
+    moved = figures["spam_moved_from_inbox"] + figures["spam_moved_from_unsure"]
+    rescued = figures["rescued_from_junk"]
+    return (
+        f"In 30 days it junked {figures['junked']:,}. You moved {_some(moved)} more to Junk,"
+        f" and rescued {_some(rescued, none='none')} from it."
+    )
+
+
+def _some(count: int, *, none: str = "no") -> str:
+    return f"{count:,}" if count else none
+
+
+def _activity(status: Status) -> Iterator[str]:
+    now = time.time()
+    if status.newest_mail:
+        yield from _row("Last mail", f"came {duration(now - status.newest_mail)} ago")
+    # A mailbox that no run has come to lately is shown before those that are in order.
+    runs = sorted(status.last_runs, key=lambda run: not run["has_stopped"])
+    for number, run in enumerate(runs[:_SHOWN_MAILBOXES]):
+        done = "swept and learned from" if run["command"] == SWEEP else "learned from"
+        text = f"{duration(now - run['time'])} ago, {done} {run['mailbox']}"
+        yield from _row("" if number else "Last run", text)
+    if more := len(runs[_SHOWN_MAILBOXES:]):
+        yield from _row("", f"and {more:,} more, which --json lists")
+    if status.users:
+        yield from _row("Users", f"{status.users:,}, each with a home in {status.home}/users")
+
+
+def _home(status: Status) -> Iterator[str]:
     yield f"Home        {printable(status.home)}"
     others = {"unlabelled": status.unlabelled, "forgotten": status.forgotten}
     counts = {"spam": status.spam, "ham": status.ham}
     counts |= {name: count for name, count in others.items() if count}
     yield f"Lessons     {', '.join(f'{count:,} {name}' for name, count in counts.items())}"
-    assumed = status.spam + status.ham - status.told
-    yield f"            {status.told:,} told by you, {assumed:,} assumed from where they lay"
+    if labelled := status.spam + status.ham:
+        assumed = labelled - status.told
+        yield f"            {status.told:,} told by you, {assumed:,} assumed from where they lay"
     doubts = [
         f"{status.doubted_as[label]:,} {label} that read like {other}"
         for label, other in (("ham", "spam"), ("spam", "ham"))
         if status.doubted_as[label]
     ]
-    yield f"Doubted     {' and '.join(doubts) or 'none'}"
+    if doubts:
+        yield f"Doubted     {' and '.join(doubts)}"
     if status.waiting:
         yield f"Waiting     {status.waiting:,} messages teach nothing until you act on them"
-    if status.thresholds and status.model_age_seconds is not None:
-        age = _duration(status.model_age_seconds)
-        yield f"Model       {status.words:,} words, {status.method}, fitted {age} ago"
-        spam, ham = status.thresholds["spam"], status.thresholds["ham"]
-        yield f"Thresholds  ham below {ham:+.1f} bits, spam from {spam:+.1f}"
+    yield from _model(status)
     if status.runs:
-        yield "Recent runs"
+        yield "Recent runs that changed lessons"
     for run in status.runs[-_SHOWN_RUNS:]:
         done = [f"{run[name]:,} {name.replace('_', ' ')}" for name in _RUN_COUNTS if run.get(name)]
         yield f"  {run['id']:5}  {local_time(run['time'])}  {run['command']:7} {', '.join(done)}"
-    for problem in status.problems:
-        yield f"Problem     {printable(problem)}"
 
 
-def _duration(seconds: float) -> str:
-    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds // length:.0f} {unit}"
-    return f"{max(0, seconds):.0f} seconds"
+def _model(status: Status) -> Iterator[str]:
+    if status.uses_site_model:
+        yield "Model       the site's, until this user has enough lessons"
+    elif status.thresholds and status.model_age_seconds is not None:
+        age = duration(status.model_age_seconds)
+        yield f"Model       {status.words:,} words, {status.method}, fitted {age} ago"
+        spam, ham = status.thresholds["spam"], status.thresholds["ham"]
+        yield f"Thresholds  ham below {ham:+.1f} bits, spam from {spam:+.1f}"

@@ -1,0 +1,113 @@
+"""Whether the filter does better or worse than it did, beyond what chance would give."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import sqrt
+from typing import Literal, TypedDict
+
+from spamscore.reports.arrivals import Arrival, Outcome
+from spamscore.scan.habits import DAY
+from spamscore.stats.fisher import Share, chance_of_so_low
+
+_WEEK = 7 * DAY
+_SECONDS_TO_ACT = 2 * DAY  # newer spam may not have been moved yet, which would flatter us
+# A trend is only a remark. An alarm is looked for daily, in spam that comes in bursts.
+_CHANCE_OF_A_TREND = 0.01
+_CHANCE_OF_AN_ALARM = 0.001
+_FEWEST_FOR_A_TREND = 40  # spams, among which a fall from 95% to 55% would show
+_FEWEST_IN_A_WEEK = 10  # junked in the week that is compared with
+_SWINGS_OF_MAIL = 3  # standard deviations, by which a count of wanted mail may differ anyway
+_ALARMING_FALL = 0.25  # in the share of spam that is junked
+FEWEST_IN_A_ROW = 5  # a user may upload a few messages, or rescue them unread
+_PLENTY_IN_A_ROW = 20  # if all before were otherwise, however few of those are left in the month
+
+
+class Trend(TypedDict):
+    """The share of known spam that was junked, in its earlier and its later half."""
+
+    direction: Literal["better", "worse", "steady"]
+    earlier: float
+    later: float
+
+
+class Drop(TypedDict):
+    """The latest week, against those before."""
+
+    junked: int
+    usually: int
+    has_reached_the_user: bool  # or else less spam has come
+
+
+def trend_of(arrivals: Sequence[Arrival], *, until: float) -> Trend | None:
+    """None with too little spam, or if the user moves none, since then no miss is known."""
+    spam = [each for each in _known_spam(arrivals) if each.time < until - _SECONDS_TO_ACT]
+    if len(spam) < _FEWEST_FOR_A_TREND or all(each.is_caught for each in spam):
+        return None
+    earlier, later = _caught(spam[: len(spam) // 2]), _caught(spam[len(spam) // 2 :])
+    trend = Trend(direction="steady", earlier=earlier.fraction, later=later.fraction)
+    if chance_of_so_low(later, earlier) < _CHANCE_OF_A_TREND:
+        trend["direction"] = "worse"
+    elif chance_of_so_low(earlier, later) < _CHANCE_OF_A_TREND:
+        trend["direction"] = "better"
+    return trend
+
+
+def fall_in_share(arrivals: Sequence[Arrival], *, until: float) -> tuple[Share, Share] | None:
+    """The spam junked in the latest week and before, if the user now has to move far more."""
+    spam = _known_spam(arrivals)
+    lately = _caught([each for each in spam if each.time > until - _WEEK])
+    before = _caught([each for each in spam if each.time <= until - _WEEK])
+    is_real = chance_of_so_low(lately, before) < _CHANCE_OF_AN_ALARM
+    is_alarming = is_real and before.fraction - lately.fraction >= _ALARMING_FALL
+    return (lately, before) if is_alarming else None
+
+
+def drop_in_junk(arrivals: Sequence[Arrival], *, until: float) -> Drop | None:
+    """By the count alone, for users who move nothing. One week's flood sets no standard."""
+    filtered = [each for each in arrivals if each.is_filtered and not each.is_backlog]
+    if not filtered:
+        return None
+    whole_weeks = int((until - filtered[0].time + DAY) // _WEEK)
+    weeks = [_junked_in_week(filtered, ending=until - back * _WEEK) for back in range(whole_weeks)]
+    if len(weeks) < 2:
+        return None
+    lately, *earlier = weeks
+    usual = sorted(earlier)[(len(earlier) - 1) // 2]
+    missing = usual.part - lately.part
+    if usual.part < _FEWEST_IN_A_WEEK or missing <= usual.part / 2:
+        return None
+    if chance_of_so_low(lately, usual) >= _CHANCE_OF_AN_ALARM:
+        return None
+    usually_let_through = usual.whole - usual.part
+    rise = lately.whole - lately.part - usually_let_through
+    is_clear = rise >= max(missing / 2, _SWINGS_OF_MAIL * sqrt(usually_let_through))
+    return Drop(junked=lately.part, usually=usual.part, has_reached_the_user=is_clear)
+
+
+def failures_in_a_row(successes: Sequence[bool]) -> int:
+    """How many there are at the end, or 0 if the earlier ones would lead one to expect them."""
+    if not any(successes) or successes[-1]:
+        return 0
+    *earlier, count = (len([*row]) for is_success, row in groupby(successes) if not is_success)
+    # Mail that passes the filter by, as a list's may, comes in bursts.
+    if count < max([FEWEST_IN_A_ROW, *(2 * length for length in earlier)]):
+        return 0
+    before = Share(sum(successes), len(successes) - count)
+    is_real = chance_of_so_low(Share(0, count), before) < _CHANCE_OF_AN_ALARM
+    return count if is_real or (not earlier and count >= _PLENTY_IN_A_ROW) else 0
+
+
+def _known_spam(arrivals: Sequence[Arrival]) -> list[Arrival]:
+    judged_in_time = (each for each in arrivals if not each.is_backlog)
+    return [each for each in judged_in_time if each.is_caught or each.is_moved_spam]
+
+
+def _caught(spam: Sequence[Arrival]) -> Share:
+    return Share(sum(each.is_caught for each in spam), len(spam))
+
+
+def _junked_in_week(arrivals: Sequence[Arrival], *, ending: float) -> Share:
+    week = [each for each in arrivals if ending - _WEEK < each.time <= ending]
+    return Share(sum(each.outcome is Outcome.JUNKED for each in week), len(week))

@@ -1,0 +1,109 @@
+"""The last 30 days on the screen of `status`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+from typing import Any, NamedTuple
+
+import click
+
+from spamscore.reports.month import Figures
+from spamscore.reports.status import Status
+
+_NAME_WIDTH = 32
+_COLUMN_WIDTH = 12
+
+
+class _Row(NamedTuple):
+    key: str
+    name: str
+    is_always_shown: bool = False
+
+
+_OUTCOMES = (
+    _Row("junked", "Junked", is_always_shown=True),
+    _Row("unsure", "Unsure", is_always_shown=True),
+    _Row("kept", "Kept", is_always_shown=True),
+    _Row("unfiled", "Stamped as spam, but not filed"),
+    _Row("found_in_junk", "Put in Junk by something else"),
+    _Row("unfiltered", "Not filtered"),
+)
+_CORRECTIONS = (
+    _Row("spam_moved_from_inbox", "Spam you moved from the inbox", is_always_shown=True),
+    _Row("spam_moved_from_unsure", "Spam you moved from Unsure"),
+    _Row("rescued_from_junk", "Mail you rescued from Junk", is_always_shown=True),
+    _Row("rescued_from_unsure", "Mail you rescued from Unsure"),
+)
+
+
+def has_mail(figures: Mapping[str, Any]) -> bool:
+    return any(figures[row.key] for row in _OUTCOMES)
+
+
+def month_table(status: Status) -> Iterator[str]:
+    columns: list[Mapping[str, Any]] = [*status.periods, status.last_30_days]
+    starts = [date.fromisoformat(period["first_day"]) for period in status.periods]
+    headings = [*(f"from {start.day} {start:%b}" for start in starts), "30 days"]
+    yield click.style(_line("Mail of the teachers" if status.users else "", headings), dim=True)
+    for row in (*_OUTCOMES, *_CORRECTIONS):
+        if row.is_always_shown or columns[-1][row.key]:
+            cells = [f"{each[row.key]:,}" if has_mail(each) else "-" for each in columns]
+            yield _line(row.name, cells)
+    if _moved(status.last_30_days):
+        shares = [_share_junked(each) for each in (*status.periods, status.last_30_days)]
+        yield _line("Share of known spam junked", shares)
+
+
+def _line(name: str, cells: list[str]) -> str:
+    return f"{name:{_NAME_WIDTH}}" + "".join(f"{cell:>{_COLUMN_WIDTH}}" for cell in cells)
+
+
+def _moved(figures: Figures) -> int:
+    return figures["spam_moved_from_inbox"] + figures["spam_moved_from_unsure"]
+
+
+def _share_junked(figures: Figures) -> str:
+    caught = figures["junked"] - figures["rescued_from_junk"]
+    spam = caught + _moved(figures)
+    return _percent(caught / spam) if spam else "-"
+
+
+def _percent(fraction: float) -> str:
+    """100% only if it is all."""
+    return f"{min(fraction, 0.99) if fraction < 1 else 1:.0%}"
+
+
+def month_notes(status: Status) -> Iterator[str]:
+    """What the figures cannot show."""
+    figures = status.last_30_days
+    if not (figures["junked"] or figures["unsure"] or figures["kept"]):
+        return
+    unknown = [
+        text.format(count)
+        for text, count in (
+            ("the {:,} unsure that you have not sorted", figures["unsure_unsorted"]),
+            ("the {:,} that you deleted", figures["discarded"]),
+        )
+        if count
+    ]
+    note = "A mistake counts only once you move it into or out of Junk."
+    yield f"{note} More spam may be among {' and '.join(unknown)}." if unknown else note
+
+
+def trend_text(status: Status) -> str:
+    sentences = []
+    if trend := status.trend:
+        earlier, later = _percent(trend["earlier"]), _percent(trend["later"])
+        direction = "no clear change" if trend["direction"] == "steady" else trend["direction"]
+        sentences.append(f"{direction}: {earlier} of spam junked at first, {later} lately")
+    if (drop := status.drop) and not drop["has_reached_the_user"]:
+        sentences.append(
+            f"less spam seems to be coming: {drop['junked']:,} junked in the last week against a"
+            f" usual {drop['usually']:,}, with no clear rise in other mail"
+        )
+    if sentences:
+        return "; ".join(sentences)
+    if _moved(status.last_30_days):
+        return "too little spam to tell yet"
+    return "none to show, since you have moved no missed spam to Junk"
