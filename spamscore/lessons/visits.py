@@ -88,7 +88,7 @@ def _parsed(text: bytes) -> list[Visits]:
             for command, address, options, whole, first, times in json.loads(text)
             if (at := [*map(int, times)])
         ]
-    except (ValueError, TypeError):  # the record starts anew
+    except (ValueError, TypeError, OverflowError):  # the record starts anew
         return []
 
 
