@@ -40,6 +40,9 @@ class Witnessed(Simulation):
         if landed_in is not Folder.INBOX and not message.spam and taken_to:
             self._events.append((arrival, "rescued"))
 
+    def sweep_at(self, now: float) -> None:
+        self._run_at(now, "sweep")
+
     def truth(self, *, since: float) -> Counter[str]:
         return Counter(event for arrival, event in self._events if arrival >= since)
 
@@ -55,7 +58,9 @@ def compare(command: str, habit: Habit, mail: list[Message], scratch: Path) -> l
         simulation.receive(arriving[first:end], day_ends)
         simulation.pass_time(until=day_ends)
     now = DAY_ONE + DAY * (DAYS + MOST_STEPS)
-    simulation.pass_time(until=now, is_last=True)
+    simulation.pass_time(until=now)
+    if habit.is_swept:
+        simulation.sweep_at(now)
     clock = ["NO_FAKE_STAT=1", "faketime", "-f", f"{now + 600 - time.time():+.0f}"]
     home = scratch / "home"
     done = Spamscore("env", home).run(*clock, command, "status", "--json", "--home", home)

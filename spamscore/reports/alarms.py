@@ -12,7 +12,13 @@ from spamscore.reports.arrivals import Arrival, Outcome
 from spamscore.reports.durations import duration
 from spamscore.reports.schedule import is_overdue, is_regular
 from spamscore.reports.steps import Finding, Steps
-from spamscore.reports.trend import Drop, failures_in_a_row, fall_in_share
+from spamscore.reports.trend import (
+    Drop,
+    failures_in_a_row,
+    fall_in_share,
+    too_little_caught,
+    too_many_rescues,
+)
 
 _FEWEST_UNSCORED = 3  # one odd message may fail by itself
 
@@ -24,13 +30,14 @@ def about_stopped_runs(stopped: Sequence[Visits], steps: Steps, now: float) -> I
         latest = runs[0]
         where = latest.address + (f" and {len(runs) - 1:,} more" if runs[1:] else "")
         silence = duration(now - latest.last)
+        run = "sweep" if command == SWEEP else "run"
         if is_regular(latest):
-            why = "Try it by hand. If that works, look at the cron job or service that runs it:"
-            problem = f"{what} has stopped: no run has read {where} for {silence}"
+            why = "Try it by hand. If that works, check its cron job or service:"
+            problem = f"{what} has stopped: no {run} has read {where} for {silence}"
             yield Finding(problem, steps.repeat(why, runs))
         else:
             why = "Have it run regularly. This prints what to set up:"
-            problem = f"{what} does not run regularly: no run has read {where} for {silence}"
+            problem = f"{what} does not run regularly: no {run} has read {where} for {silence}"
             yield Finding(problem, steps.schedule(why, latest))
 
 
@@ -83,16 +90,28 @@ def _about_filing(arrivals: Sequence[Arrival], steps: Steps) -> Finding | None:
 def about_junking(
     arrivals: Sequence[Arrival], drop: Drop | None, steps: Steps, *, until: float
 ) -> Iterator[Finding]:
+    evaluate = steps.run("Test the model and its thresholds on your own mail:", "evaluate")
+    if rescued := too_many_rescues(arrivals, until=until):
+        yield Finding(
+            f"it junks too much: you rescued {rescued.part:,} of the {rescued.whole:,} messages"
+            " that it junked in the last week",
+            evaluate,
+        )
     if fall := fall_in_share(arrivals, until=until):
         lately, before = fall
         yield Finding(
             f"junking has dropped: in the last week it junked {lately.part:,} of {lately.whole:,}"
             f" spams, and before that {before.part:,} of {before.whole:,}",
-            steps.run("Test the model and its thresholds on your own mail:", "evaluate"),
+            evaluate,
         )
     elif drop and drop["has_reached_the_user"]:
         yield Finding(
             f"junking has dropped: it junked {drop['junked']:,} messages in the last week, against"
             f" a usual {drop['usually']:,}, and let more mail through",
             steps.run("Move any spam that you find to Junk. Then test the model:", "evaluate"),
+        )
+    elif caught := too_little_caught(arrivals, until=until):
+        yield Finding(
+            f"it junks too little: {caught.part:,} of {caught.whole:,} spams in the last week",
+            evaluate,
         )

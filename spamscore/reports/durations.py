@@ -7,4 +7,4 @@ def duration(seconds: float) -> str:
     for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{seconds // length:.0f} {unit}"
-    return f"{max(0, seconds):.0f} seconds"
+    return "1 second" if int(seconds) == 1 else f"{max(0, int(seconds))} seconds"

@@ -21,6 +21,11 @@ def is_regular(visits: Visits) -> bool:
     return len(visits.times) > _FEWEST_PAUSES
 
 
+def may_be_scheduled(visits: Visits) -> bool:
+    """A person who tries the command seldom does so in three different hours."""
+    return len(visits.times) >= 3
+
+
 def is_overdue(visits: Visits, now: float) -> bool:
     return now - visits.last > _patience(visits)
 

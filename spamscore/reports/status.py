@@ -222,15 +222,15 @@ def _advice(health: Health, recent: _Recent, steps: Steps, to_review: int) -> Ne
     sweep = next((each for each in accounts if each.command == SWEEP), None)
     if not accounts:
         return steps.read_an_account()
-    is_scheduled = any(len(each.times) > 1 for each in accounts)
+    is_scheduled = any(map(schedule.may_be_scheduled, accounts))
     if health is Health.NOT_FILTERING and sweep:
         why = "Mail is read before a sweep sees it. A watch would be there first:"
         return steps.schedule(why, sweep)
-    is_unwired = health is Health.NO_NEW_MAIL and not (is_scheduled or sweep or steps.is_on_a_site)
-    if health is Health.NOT_FILTERING or is_unwired:
+    is_wired = sweep or steps.is_on_a_site or (is_scheduled and not recent.arrivals)
+    if health is Health.NOT_FILTERING or (health is Health.NO_NEW_MAIL and not is_wired):
         why = "Have new mail filtered. This prints what to set up:"
         return steps.wire_in(why, accounts[0].address)
     if not is_scheduled:
         why = "Unless something runs it regularly already, set that up:"
         return steps.schedule(why, sweep or accounts[0])
-    return steps.review() if to_review else None
+    return steps.review() if to_review and not steps.is_on_a_site else None

@@ -20,6 +20,9 @@ _FEWEST_FOR_A_TREND = 40  # spams, among which a fall from 95% to 55% would show
 _FEWEST_IN_A_WEEK = 10  # junked in the week that is compared with
 _SWINGS_OF_MAIL = 3  # standard deviations, by which a count of wanted mail may differ anyway
 _ALARMING_FALL = 0.25  # in the share of spam that is junked
+# Even in its first week the filter junks most spam, and hardly any wanted mail.
+_LEAST_CAUGHT, _FEWEST_SPAMS_TO_JUDGE = 0.25, 20
+_MOST_RESCUED, _FEWEST_RESCUES = 0.1, 5
 FEWEST_IN_A_ROW = 5  # a user may upload a few messages, or rescue them unread
 _PLENTY_IN_A_ROW = 20  # if all before were otherwise, however few of those are left in the month
 
@@ -62,6 +65,23 @@ def fall_in_share(arrivals: Sequence[Arrival], *, until: float) -> tuple[Share, 
     is_real = chance_of_so_low(lately, before) < _CHANCE_OF_AN_ALARM
     is_alarming = is_real and before.fraction - lately.fraction >= _ALARMING_FALL
     return (lately, before) if is_alarming else None
+
+
+def too_little_caught(arrivals: Sequence[Arrival], *, until: float) -> Share | None:
+    """For a filter that has never done better, unless the user files spam by hand."""
+    week = [each for each in _known_spam(arrivals) if each.time > until - _WEEK]
+    if len(week) < _FEWEST_SPAMS_TO_JUDGE or any(each.outcome is Outcome.UNFILED for each in week):
+        return None
+    caught = _caught(week)
+    return caught if caught.fraction < _LEAST_CAUGHT else None
+
+
+def too_many_rescues(arrivals: Sequence[Arrival], *, until: float) -> Share | None:
+    week = (each for each in arrivals if each.time > until - _WEEK)
+    junked = [each for each in week if each.outcome is Outcome.JUNKED]
+    rescued = Share(sum(each.is_rescued for each in junked), len(junked))
+    is_poor = rescued.part >= _FEWEST_RESCUES and rescued.fraction > _MOST_RESCUED
+    return rescued if is_poor else None
 
 
 def drop_in_junk(arrivals: Sequence[Arrival], *, until: float) -> Drop | None:

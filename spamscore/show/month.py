@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
 import click
 
+from spamscore.lessons.runs import SWEEP
 from spamscore.reports.month import Figures
 from spamscore.reports.status import Status
 
-_NAME_WIDTH = 32
-_COLUMN_WIDTH = 12
+_NAME_WIDTH = 30
+_PERIOD_WIDTH = 13
+_TOTAL_WIDTH = 10
 
 
 class _Row(NamedTuple):
@@ -46,26 +48,33 @@ def month_table(status: Status) -> Iterator[str]:
     starts = [date.fromisoformat(period["first_day"]) for period in status.periods]
     headings = [*(f"from {start.day} {start:%b}" for start in starts), "30 days"]
     yield click.style(_line("Mail of the teachers" if status.users else "", headings), dim=True)
-    for row in (*_OUTCOMES, *_CORRECTIONS):
-        if row.is_always_shown or columns[-1][row.key]:
-            cells = [f"{each[row.key]:,}" if has_mail(each) else "-" for each in columns]
-            yield _line(row.name, cells)
-    if _moved(status.last_30_days):
+    yield from _counts(_OUTCOMES, columns)
+    yield ""
+    yield from _counts(_CORRECTIONS, columns)
+    if spam_moved(status.last_30_days):
         shares = [_share_junked(each) for each in (*status.periods, status.last_30_days)]
         yield _line("Share of known spam junked", shares)
 
 
+def _counts(rows: Sequence[_Row], columns: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    for row in rows:
+        if row.is_always_shown or columns[-1][row.key]:
+            cells = [f"{each[row.key]:,}" if has_mail(each) else "-" for each in columns]
+            yield _line(row.name, cells)
+
+
 def _line(name: str, cells: list[str]) -> str:
-    return f"{name:{_NAME_WIDTH}}" + "".join(f"{cell:>{_COLUMN_WIDTH}}" for cell in cells)
+    periods = "".join(f"{cell:>{_PERIOD_WIDTH}}" for cell in cells[:-1])
+    return f"{name:{_NAME_WIDTH}}{periods}{cells[-1]:>{_TOTAL_WIDTH}}"
 
 
-def _moved(figures: Figures) -> int:
+def spam_moved(figures: Figures) -> int:
     return figures["spam_moved_from_inbox"] + figures["spam_moved_from_unsure"]
 
 
 def _share_junked(figures: Figures) -> str:
     caught = figures["junked"] - figures["rescued_from_junk"]
-    spam = caught + _moved(figures)
+    spam = caught + spam_moved(figures)
     return _percent(caught / spam) if spam else "-"
 
 
@@ -79,6 +88,8 @@ def month_notes(status: Status) -> Iterator[str]:
     figures = status.last_30_days
     if not (figures["junked"] or figures["unsure"] or figures["kept"]):
         return
+    if figures["unfiltered"] and any(run["command"] == SWEEP for run in status.last_runs):
+        yield "A sweep does not judge mail that was read or filed before it came."
     unknown = [
         text.format(count)
         for text, count in (
@@ -95,8 +106,13 @@ def trend_text(status: Status) -> str:
     sentences = []
     if trend := status.trend:
         earlier, later = _percent(trend["earlier"]), _percent(trend["later"])
-        direction = "no clear change" if trend["direction"] == "steady" else trend["direction"]
-        sentences.append(f"{direction}: {earlier} of spam junked at first, {later} lately")
+        change = f"{earlier} of spam junked at first and {later} lately"
+        if trend["direction"] != "steady":
+            sentences.append(f"{trend['direction']}: {change}")
+        elif earlier == later:
+            sentences.append(f"steady: {change}")
+        else:
+            sentences.append(f"{change}, which may be chance")
     if (drop := status.drop) and not drop["has_reached_the_user"]:
         sentences.append(
             f"less spam seems to be coming: {drop['junked']:,} junked in the last week against a"
@@ -104,6 +120,6 @@ def trend_text(status: Status) -> str:
         )
     if sentences:
         return "; ".join(sentences)
-    if _moved(status.last_30_days):
+    if spam_moved(status.last_30_days):
         return "too little spam to tell yet"
-    return "none to show, since you have moved no missed spam to Junk"
+    return "unknown, since you have moved no missed spam to Junk"

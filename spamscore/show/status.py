@@ -11,7 +11,7 @@ import click
 from spamscore.lessons.runs import SWEEP
 from spamscore.reports.durations import duration
 from spamscore.reports.status import Health, Status
-from spamscore.show.month import has_mail, month_notes, month_table, trend_text
+from spamscore.show.month import has_mail, month_notes, month_table, spam_moved, trend_text
 from spamscore.show.text import local_time, printable
 
 _WIDTH = 80
@@ -38,9 +38,8 @@ def status_lines(status: Status) -> Iterator[str]:
         for note in month_notes(status):
             yield from (click.style(line, dim=True) for line in _wrapped(note))
     yield ""
-    if status.last_30_days["junked"] or status.trend or status.drop:
-        yield from _row("Trend", trend_text(status))
-    yield from _activity(status)
+    if activity := list(_activity(status)):
+        yield from [*activity, ""]
     yield from _home(status)
     if status.problems or status.next_step:
         yield ""
@@ -87,25 +86,23 @@ def _summary(status: Status) -> str:
         case Health.NOT_FILTERING:
             return "Mail is coming in, but none of it is stamped or swept."
         case Health.NO_NEW_MAIL:
-            return "No run has yet found new mail that was stamped or swept."
+            return "Its runs have found no new mail that was stamped or swept."
         case Health.UNKNOWN if status.users:
             return "This is a site's home. The figures for a user's mail are in that user's."
         case Health.UNKNOWN:
-            return "No run is on record as reading an account, so it cannot say how new mail fares."
-    moved = figures["spam_moved_from_inbox"] + figures["spam_moved_from_unsure"]
-    rescued = figures["rescued_from_junk"]
+            return "No run has read a whole account, so it cannot count new mail."
+    if figures["unfiled"] > figures["junked"]:
+        return f"In 30 days it stamped {figures['unfiled']:,} as spam, which no rule filed in Junk."
     return (
-        f"In 30 days it junked {figures['junked']:,}. You moved {_some(moved)} more to Junk,"
-        f" and rescued {_some(rescued, none='none')} from it."
+        f"In 30 days it junked {figures['junked']:,}. You moved {spam_moved(figures):,} to Junk and"
+        f" {figures['rescued_from_junk']:,} out of it."
     )
-
-
-def _some(count: int, *, none: str = "no") -> str:
-    return f"{count:,}" if count else none
 
 
 def _activity(status: Status) -> Iterator[str]:
     now = time.time()
+    if status.last_30_days["junked"] or status.trend:
+        yield from _row("Trend", trend_text(status))
     if status.newest_mail:
         yield from _row("Last mail", f"came {duration(now - status.newest_mail)} ago")
     # A mailbox that no run has come to lately is shown before those that are in order.

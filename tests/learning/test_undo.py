@@ -106,7 +106,7 @@ def test_status_shows_the_home_counts_runs_age_and_faults(mail):
     mail.command.run("forget", mail.first(""))
     text = " ".join(mail.command.text("status").split())
     assert f"Home {mail.command.home} Lessons 15 spam, 14 ham, 1 forgotten" in text
-    assert all(part in text for part in ("seconds ago", "train 30 learned", "forget 1 forgotten"))
+    assert all(part in text for part in (" ago", "train 30 learned", "forget 1 forgotten"))
     assert "Problem" not in text
     (mail.command.home / "model.json").write_text("{")
     assert "model.json is damaged" in mail.command.text("status")

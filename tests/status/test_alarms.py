@@ -180,7 +180,26 @@ def test_a_drop_in_junking_is_noticed_whether_or_not_the_user_moves_spam(user, m
         )
     user.cron()
     assert only_problem(user).startswith("junking has dropped")
-    assert "spamscore" in user.status()["next_step"]["command"]
+    assert "ROC" in user.paste()
+
+
+@pytest.mark.parametrize(
+    ("label", "folder", "stamp", "problem"),
+    [
+        ("spam", "INBOX", "ham", "it junks too little: 3 of 24 spams"),
+        ("ham", "Junk", "spam", "it junks too much: you rescued 21 of the 24"),
+    ],
+)
+def test_a_filter_that_never_did_well_is_not_called_working(user, label, folder, stamp, problem):
+    user.start()
+    user.ordinary_days([1], ham=30)
+    mistakes = user.receive(label, folder, stamp=stamp, many=21, days_old=2)
+    user.cron()
+    for start in range(0, 21, 7):  # more at once would look like a slip
+        for raw in mistakes[start : start + 7]:
+            user.mail.move(raw, folder, "Junk" if folder == "INBOX" else "INBOX")
+        user.cron()
+    assert only_problem(user).startswith(problem)
 
 
 def test_spam_that_dries_up_is_no_alarm(user):

@@ -36,7 +36,7 @@ def test_each_verdict_and_each_correction_is_counted_once(user):
         "unsure_unsorted": 1,
     }
     screen = user.screen()
-    assert screen.startswith("Working. In 30 days it junked 10. You moved 2 more to Junk")
+    assert screen.startswith("Working. In 30 days it junked 10. You moved 2 to Junk and 1 out")
     assert "Junked 3 4 3 10 Unsure 0 0 3 3 Kept 4 3 3 10" in screen
     assert "Share of known spam junked 75% 100% 75% 82%" in screen
     assert max(len(line) for line in user.text("status").splitlines() if "/" not in line) <= 80
