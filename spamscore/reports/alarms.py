@@ -48,7 +48,7 @@ def about_delivery(
     swept = [each for each in visits if each.command == SWEEP and not is_overdue(each, now)]
     by_account: dict[str, list[Arrival]] = defaultdict(list)
     for each in arrivals:
-        if each.outcome is not Outcome.FOUND_IN_JUNK:
+        if each.outcome is not Outcome.FOUND_IN_JUNK and not each.is_internal:
             by_account[each.account].append(each)
     for account, own in by_account.items():
         if any(each.covers(account) for each in swept):

@@ -12,6 +12,7 @@ from spamscore.lessons.lesson import Basis, Label, Lesson, Stage
 from spamscore.lessons.runs import SWEEP
 from spamscore.lessons.visits import Visits
 from spamscore.mailboxes.roles import Role
+from spamscore.reports.site_homes import is_of_a_site
 from spamscore.scan.habits import DAY
 from spamscore.scan.tracking import is_gone
 
@@ -36,6 +37,7 @@ class Arrival(NamedTuple):
     is_stamped: bool  # with a score
     is_swept: bool  # a sweep judged it, whether or not it moved
     is_backlog: bool  # it was judged only afterwards, by the first sweep
+    is_internal: bool  # from another user of the site, and so not meant to be stamped
     fault: str  # why delivery could not score it, though the next run could
     is_moved_spam: bool  # we let it through, and the user called it spam
     is_rescued: bool  # from Junk or Unsure
@@ -82,6 +84,7 @@ def arrivals_of(
                 is_stamped=lesson.is_stamped,
                 is_swept=is_swept,
                 is_backlog=is_swept and not lesson.is_stamped and time < account.first_sweep,
+                is_internal=not lesson.stamp and _is_from_the_same_site(lesson, account),
                 fault=unquote(lesson.stamp.partition("; reason=")[2]) if lesson.verdict else "",
                 is_moved_spam=_is_moved_spam(lesson, outcome),
                 is_rescued=_is_rescued(lesson, outcome),
@@ -128,6 +131,11 @@ def _time_of(lesson: Lesson, account: _Account, copying_hours: Collection[float]
     if was_there_before or (was_copied and _is_older_than_its_file(lesson)):
         return min(lesson.arrived, lesson.delivered)
     return lesson.delivered
+
+
+def _is_from_the_same_site(lesson: Lesson, account: _Account) -> bool:
+    domain = lesson.sender_address.rpartition("@")[2]
+    return is_of_a_site(account.address) and account.address.lower().endswith(f"@{domain}")
 
 
 def _is_stamped_spam(lesson: Lesson) -> bool:

@@ -12,6 +12,10 @@ from spamscore.model.tally import FEWEST_LESSONS
 from spamscore.score.classifier import Classifier
 
 
+def is_of_a_site(account: str) -> bool:
+    return account.startswith("dovecot:")
+
+
 def site_of(home: Home) -> Home | None:
     """The home in whose `users` folder this one lies."""
     users = os.path.dirname(home.path)

@@ -90,7 +90,9 @@ def status(home: HomeLike = None) -> Status:
     home, config = classifier.home, classifier.config
     stored, arrivals = _read_store(home, config, start=month.start_of_month(today))
     of_users = visits_to_users(home)
-    recent = _recent(arrivals, [*stored.visits, *of_users], now)
+    own = {each.address for each in stored.visits}  # a teacher's account is read for both homes
+    of_others = [each for each in of_users if each.address not in own]
+    recent = _recent(arrivals, [*stored.visits, *of_others], now)
     steps = Steps(home, config, stored.visits)
     model, model_fault = _model_of(classifier)
     counts = _counts(stored.census)
@@ -208,12 +210,14 @@ def _alarms(recent: _Recent, drop: Drop | None, steps: Steps, now: float) -> lis
 
 
 def _health_of(recent: _Recent, own_visits: Sequence[Visits]) -> Health:
-    if any(each.is_filtered for each in recent.arrivals):
-        return Health.WORKING
     if not any(each.is_account for each in own_visits):
         return Health.UNKNOWN
-    passed = [each for each in recent.arrivals if each.outcome is Outcome.UNFILTERED]
-    return Health.NOT_FILTERING if len(passed) >= FEWEST_IN_A_ROW else Health.NO_NEW_MAIL
+    if any(each.is_filtered for each in recent.arrivals):
+        return Health.WORKING
+    passed = sum(
+        each.outcome is Outcome.UNFILTERED and not each.is_internal for each in recent.arrivals
+    )
+    return Health.NOT_FILTERING if passed >= FEWEST_IN_A_ROW else Health.NO_NEW_MAIL
 
 
 def _advice(health: Health, recent: _Recent, steps: Steps, to_review: int) -> NextStep | None:
@@ -222,7 +226,7 @@ def _advice(health: Health, recent: _Recent, steps: Steps, to_review: int) -> Ne
     sweep = next((each for each in accounts if each.command == SWEEP), None)
     if not accounts:
         return steps.read_an_account()
-    is_scheduled = any(map(schedule.may_be_scheduled, accounts))
+    is_scheduled = steps.is_on_a_site or any(map(schedule.may_be_scheduled, accounts))
     if health is Health.NOT_FILTERING and sweep:
         why = "Mail is read before a sweep sees it. A watch would be there first:"
         return steps.schedule(why, sweep)

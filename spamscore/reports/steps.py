@@ -12,7 +12,7 @@ from spamscore.home import Home
 from spamscore.lessons.runs import SWEEP
 from spamscore.lessons.visits import Visits
 from spamscore.mailboxes.addresses import is_remote
-from spamscore.reports.site_homes import site_of
+from spamscore.reports.site_homes import is_of_a_site, site_of
 
 _USUAL_MAILDIRS = ("~/Maildir", "~/Mail")
 
@@ -32,7 +32,9 @@ class Steps:
         self._home = home
         self._config = config
         self._accounts = [each for each in visits if each.is_account]
-        self.is_on_a_site = os.path.isdir(home.users) or any(map(_is_of_a_site, visits))
+        self.is_on_a_site = os.path.isdir(home.users) or any(
+            is_of_a_site(each.address) for each in visits
+        )
 
     def run(self, why: str, *arguments: str, home: Home | None = None) -> NextStep:
         path = (home or self._home).path
@@ -90,7 +92,7 @@ class Steps:
     def repeat(self, why: str, visits: Sequence[Visits]) -> NextStep:
         """The run that made the first of these visits, with the others that it can make too."""
         first = visits[0]
-        if _is_of_a_site(first):
+        if is_of_a_site(first.address):
             return self.run(why, "train-site", home=site_of(self._home))
         alike = (each for each in visits if each.command == first.command)
         if first.command == SWEEP:
@@ -112,13 +114,9 @@ class Steps:
         return self.run(why, "recipe", "procmail", *(["--maildir", account] if account else []))
 
     def schedule(self, why: str, visits: Visits) -> NextStep:
-        if _is_of_a_site(visits):
+        if is_of_a_site(visits.address):
             return self.run(why, "recipe", "imapsieve", home=site_of(self._home))
         if visits.command == SWEEP or is_remote(visits.address):
             options = [each for each in visits.options if each == "--no-unsure"]
             return self.run(why, "recipe", SWEEP, *options, "--account", visits.address)
         return self.run(why, "recipe", "cron", "--maildir", visits.address)
-
-
-def _is_of_a_site(visits: Visits) -> bool:
-    return visits.address.startswith("dovecot:")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from math import sqrt
 from typing import Literal, TypedDict
@@ -11,7 +12,10 @@ from spamscore.reports.arrivals import Arrival, Outcome
 from spamscore.scan.habits import DAY
 from spamscore.stats.fisher import Share, chance_of_so_low
 
-_WEEK = 7 * DAY
+_DAYS_OF_A_WEEK = 7
+_WEEK = _DAYS_OF_A_WEEK * DAY
+_UNSURE = {Outcome.UNSURE}
+_LET_THROUGH = {Outcome.UNSURE, Outcome.KEPT, Outcome.UNFILED}
 _SECONDS_TO_ACT = 2 * DAY  # newer spam may not have been moved yet, which would flatter us
 # A trend is only a remark. An alarm is looked for daily, in spam that comes in bursts.
 _CHANCE_OF_A_TREND = 0.01
@@ -40,7 +44,7 @@ class Drop(TypedDict):
 
     junked: int
     usually: int
-    has_reached_the_user: bool  # or else less spam has come
+    has_reached_the_user: bool  # or else less spam may have come
 
 
 def trend_of(arrivals: Sequence[Arrival], *, until: float) -> Trend | None:
@@ -60,20 +64,29 @@ def trend_of(arrivals: Sequence[Arrival], *, until: float) -> Trend | None:
 def fall_in_share(arrivals: Sequence[Arrival], *, until: float) -> tuple[Share, Share] | None:
     """The spam junked in the latest week and before, if the user now has to move far more."""
     spam = _known_spam(arrivals)
-    lately = _caught([each for each in spam if each.time > until - _WEEK])
+    week = [each for each in spam if each.time > until - _WEEK]
     before = _caught([each for each in spam if each.time <= until - _WEEK])
-    is_real = chance_of_so_low(lately, before) < _CHANCE_OF_AN_ALARM
-    is_alarming = is_real and before.fraction - lately.fraction >= _ALARMING_FALL
-    return (lately, before) if is_alarming else None
+    lasting = _caught(_without_the_worst_day(week))
+    is_real = chance_of_so_low(lasting, before) < _CHANCE_OF_AN_ALARM
+    is_alarming = is_real and before.fraction - lasting.fraction >= _ALARMING_FALL
+    return (_caught(week), before) if is_alarming else None
+
+
+def _without_the_worst_day(spam: Sequence[Arrival]) -> list[Arrival]:
+    """Fifty copies of one new spam are one miss, and the filter has learned it since."""
+    misses = Counter(each.time // DAY for each in spam if not each.is_caught)
+    worst = [day for day, _ in misses.most_common(1)]
+    return [each for each in spam if each.time // DAY not in worst]
 
 
 def too_little_caught(arrivals: Sequence[Arrival], *, until: float) -> Share | None:
     """For a filter that has never done better, unless the user files spam by hand."""
     week = [each for each in _known_spam(arrivals) if each.time > until - _WEEK]
-    if len(week) < _FEWEST_SPAMS_TO_JUDGE or any(each.outcome is Outcome.UNFILED for each in week):
+    if any(each.outcome is Outcome.UNFILED for each in week):
         return None
-    caught = _caught(week)
-    return caught if caught.fraction < _LEAST_CAUGHT else None
+    lasting = _caught(_without_the_worst_day(week))
+    is_poor = lasting.whole >= _FEWEST_SPAMS_TO_JUDGE and lasting.fraction < _LEAST_CAUGHT
+    return _caught(week) if is_poor else None
 
 
 def too_many_rescues(arrivals: Sequence[Arrival], *, until: float) -> Share | None:
@@ -87,23 +100,47 @@ def too_many_rescues(arrivals: Sequence[Arrival], *, until: float) -> Share | No
 def drop_in_junk(arrivals: Sequence[Arrival], *, until: float) -> Drop | None:
     """By the count alone, for users who move nothing. One week's flood sets no standard."""
     filtered = [each for each in arrivals if each.is_filtered and not each.is_backlog]
-    if not filtered:
+    whole_weeks = int((until - filtered[0].time + DAY) // _WEEK) if filtered else 0
+    if whole_weeks < 2:
         return None
-    whole_weeks = int((until - filtered[0].time + DAY) // _WEEK)
-    weeks = [_junked_in_week(filtered, ending=until - back * _WEEK) for back in range(whole_weeks)]
-    if len(weeks) < 2:
-        return None
-    lately, *earlier = weeks
-    usual = sorted(earlier)[(len(earlier) - 1) // 2]
-    missing = usual.part - lately.part
+    lately, *earlier = (_Week(filtered, end=until - back * _WEEK) for back in range(whole_weeks))
+    earlier.sort(key=lambda week: week.junked.part)
+    ordinary = earlier[(len(earlier) - 1) // 2 :]  # the drop may have begun before this week
+    usual = ordinary[0].junked
+    missing = usual.part - lately.junked.part
     if usual.part < _FEWEST_IN_A_WEEK or missing <= usual.part / 2:
         return None
-    if chance_of_so_low(lately, usual) >= _CHANCE_OF_AN_ALARM:
+    if chance_of_so_low(lately.junked, usual) >= _CHANCE_OF_A_TREND:
         return None
-    usually_let_through = usual.whole - usual.part
-    rise = lately.whole - lately.part - usually_let_through
-    is_clear = rise >= max(missing / 2, _SWINGS_OF_MAIL * sqrt(usually_let_through))
-    return Drop(junked=lately.part, usually=usual.part, has_reached_the_user=is_clear)
+    # Among much wanted mail the missing spam does not show, but in Unsure it does.
+    rises = (_clear_rise(lately, ordinary, outcomes) for outcomes in (_LET_THROUGH, _UNSURE))
+    return Drop(
+        junked=lately.junked.part,
+        usually=usual.part,
+        has_reached_the_user=max(rises) >= missing / 2,
+    )
+
+
+class _Week:
+    def __init__(self, arrivals: Sequence[Arrival], *, end: float) -> None:
+        self._end = end
+        self._arrivals = [each for each in arrivals if end - _WEEK < each.time <= end]
+        self.junked = Share(sum(self.by_day({Outcome.JUNKED})), len(self._arrivals))
+
+    def by_day(self, outcomes: Collection[Outcome]) -> list[int]:
+        chosen = (each for each in self._arrivals if each.outcome in outcomes)
+        by_days_back = Counter(int((self._end - each.time) // DAY) for each in chosen)
+        return [by_days_back[days] for days in range(_DAYS_OF_A_WEEK)]
+
+
+def _clear_rise(lately: _Week, earlier: Sequence[_Week], outcomes: Collection[Outcome]) -> float:
+    """How many more there were than usual, or 0 if mail swings by as much anyway."""
+    days = [count for week in earlier for count in week.by_day(outcomes)]
+    mean = sum(days) / len(days)
+    variance = max(mean, sum((count - mean) ** 2 for count in days) / (len(days) - 1))
+    swing = sqrt(_DAYS_OF_A_WEEK * variance * (1 + 1 / len(earlier)))
+    rise = sum(lately.by_day(outcomes)) - _DAYS_OF_A_WEEK * mean
+    return rise if rise >= _SWINGS_OF_MAIL * swing else 0
 
 
 def failures_in_a_row(successes: Sequence[bool]) -> int:
@@ -126,8 +163,3 @@ def _known_spam(arrivals: Sequence[Arrival]) -> list[Arrival]:
 
 def _caught(spam: Sequence[Arrival]) -> Share:
     return Share(sum(each.is_caught for each in spam), len(spam))
-
-
-def _junked_in_week(arrivals: Sequence[Arrival], *, ending: float) -> Share:
-    week = [each for each in arrivals if ending - _WEEK < each.time <= ending]
-    return Share(sum(each.outcome is Outcome.JUNKED for each in week), len(week))

@@ -102,24 +102,19 @@ def month_notes(status: Status) -> Iterator[str]:
     yield f"{note} More spam may be among {' and '.join(unknown)}." if unknown else note
 
 
-def trend_text(status: Status) -> str:
-    sentences = []
+def trend_lines(status: Status) -> Iterator[str]:
     if trend := status.trend:
         earlier, later = _percent(trend["earlier"]), _percent(trend["later"])
         change = f"{earlier} of spam junked at first and {later} lately"
-        if trend["direction"] != "steady":
-            sentences.append(f"{trend['direction']}: {change}")
-        elif earlier == later:
-            sentences.append(f"steady: {change}")
-        else:
-            sentences.append(f"{change}, which may be chance")
-    if (drop := status.drop) and not drop["has_reached_the_user"]:
-        sentences.append(
-            f"less spam seems to be coming: {drop['junked']:,} junked in the last week against a"
-            f" usual {drop['usually']:,}, with no clear rise in other mail"
-        )
-    if sentences:
-        return "; ".join(sentences)
+        is_in_doubt = trend["direction"] == "steady" and earlier != later
+        yield f"{change}, which may be chance" if is_in_doubt else f"{trend['direction']}: {change}"
+    if drop := status.drop:
+        fall = f"{drop['junked']:,} junked in the last week, against a usual {drop['usually']:,}"
+        doubt = ". Less spam may have come; if it is in your inbox, move it to Junk."
+        yield fall if drop["has_reached_the_user"] else fall + doubt
+    if trend or drop or not status.last_30_days["junked"]:
+        return
     if spam_moved(status.last_30_days):
-        return "too little spam to tell yet"
-    return "unknown, since you have moved no missed spam to Junk"
+        yield "too little spam to tell yet"
+    else:
+        yield "unknown, since you have moved no missed spam to Junk"

@@ -11,7 +11,7 @@ import click
 from spamscore.lessons.runs import SWEEP
 from spamscore.reports.durations import duration
 from spamscore.reports.status import Health, Status
-from spamscore.show.month import has_mail, month_notes, month_table, spam_moved, trend_text
+from spamscore.show.month import has_mail, month_notes, month_table, spam_moved, trend_lines
 from spamscore.show.text import local_time, printable
 
 _WIDTH = 80
@@ -85,12 +85,12 @@ def _summary(status: Status) -> str:
             return "It gives no verdicts until it has learned from spam and from wanted mail."
         case Health.NOT_FILTERING:
             return "Mail is coming in, but none of it is stamped or swept."
+        case Health.NO_NEW_MAIL | Health.UNKNOWN if status.users:
+            return "This is a site's home. Give --home a user's to see how their mail fares."
         case Health.NO_NEW_MAIL:
             return "Its runs have found no new mail that was stamped or swept."
-        case Health.UNKNOWN if status.users:
-            return "This is a site's home. The figures for a user's mail are in that user's."
         case Health.UNKNOWN:
-            return "No run has read a whole account, so it cannot count new mail."
+            return "No run is on record for an account, so new mail is not counted."
     if figures["unfiled"] > figures["junked"]:
         return f"In 30 days it stamped {figures['unfiled']:,} as spam, which no rule filed in Junk."
     return (
@@ -101,8 +101,8 @@ def _summary(status: Status) -> str:
 
 def _activity(status: Status) -> Iterator[str]:
     now = time.time()
-    if status.last_30_days["junked"] or status.trend:
-        yield from _row("Trend", trend_text(status))
+    for number, line in enumerate(trend_lines(status)):
+        yield from _row("" if number else "Trend", line)
     if status.newest_mail:
         yield from _row("Last mail", f"came {duration(now - status.newest_mail)} ago")
     # A mailbox that no run has come to lately is shown before those that are in order.

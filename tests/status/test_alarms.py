@@ -43,6 +43,18 @@ def test_mail_that_is_stamped_and_never_learned_from_calls_for_cron(user):
     assert "*/10 * * * *" in user.paste()
 
 
+def test_unsure_mail_calls_for_a_review(user):
+    user.start()
+    user.ordinary_days([2])
+    user.cron(hours_ago=5)
+    user.cron()
+    assert user.status()["next_step"] is None
+    user.receive("spam", "Unsure", stamp="unsure", days_old=1)
+    user.cron()
+    assert user.status()["next_step"]["command"].startswith("spamscore review")
+    assert "@spam.example" in user.paste()
+
+
 def test_a_cron_job_that_stopped_is_told_from_a_quiet_mailbox(user):
     user.start(days_ago=20)
     hourly(user, until_hours_ago=5)
@@ -186,17 +198,17 @@ def test_a_drop_in_junking_is_noticed_whether_or_not_the_user_moves_spam(user, m
 @pytest.mark.parametrize(
     ("label", "folder", "stamp", "problem"),
     [
-        ("spam", "INBOX", "ham", "it junks too little: 3 of 24 spams"),
-        ("ham", "Junk", "spam", "it junks too much: you rescued 21 of the 24"),
+        ("spam", "INBOX", "ham", "it junks too little: 3 of 31 spams"),
+        ("ham", "Junk", "spam", "it junks too much: you rescued 28 of the 31"),
     ],
 )
 def test_a_filter_that_never_did_well_is_not_called_working(user, label, folder, stamp, problem):
     user.start()
     user.ordinary_days([1], ham=30)
-    mistakes = user.receive(label, folder, stamp=stamp, many=21, days_old=2)
+    days = [user.receive(label, folder, stamp=stamp, many=7, days_old=age) for age in range(2, 6)]
     user.cron()
-    for start in range(0, 21, 7):  # more at once would look like a slip
-        for raw in mistakes[start : start + 7]:
+    for mistakes in days:  # more at once would look like a slip
+        for raw in mistakes:
             user.mail.move(raw, folder, "Junk" if folder == "INBOX" else "INBOX")
         user.cron()
     assert only_problem(user).startswith(problem)
@@ -208,7 +220,7 @@ def test_spam_that_dries_up_is_no_alarm(user):
     user.ordinary_days(range(7), spam=0)
     user.cron()
     assert user.status()["problems"] == []
-    assert "less spam seems to be coming" in user.screen()
+    assert "0 junked in the last week, against a usual" in user.screen()
 
 
 def test_a_flood_that_ends_and_small_numbers_are_no_alarm(user):
@@ -220,6 +232,15 @@ def test_a_flood_that_ends_and_small_numbers_are_no_alarm(user):
     user.cron()
     status = user.status()
     assert (status["problems"], status["drop"]) == ([], None)
+
+
+def test_one_missed_campaign_is_no_alarm(user):
+    user.start()
+    user.ordinary_days(range(1, 28))
+    user.receive("spam", "Junk", stamp="ham", many=40, days_old=3, flags="S")
+    user.cron()
+    assert user.figures()["spam_moved_from_inbox"] == 40
+    assert user.status()["problems"] == []
 
 
 def test_fishers_test_agrees_with_counting():
