@@ -54,6 +54,9 @@ class LocalMailbox:
         with self._reported(f"make the missing folder {name}"):
             return maildirs.make_folder(inbox, others, name)
 
+    def is_as_listed(self, entry: Entry) -> bool:
+        return exists(entry.address)
+
     def move(self, entries: Iterable[Entry], folder: str) -> Sequence[Entry]:
         if not maildirs.is_maildir(folder):
             raise AccountFault(self.address, f"cannot move mail to {folder}: it is no maildir")

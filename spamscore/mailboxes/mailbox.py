@@ -133,6 +133,9 @@ class Mailbox(Protocol):
     def make_folder(self, inbox: Folder, name: str) -> str:
         """Give the inbox's account this folder, and return its address."""
 
+    def is_as_listed(self, entry: Entry) -> bool:
+        """Whether it still lies there, with the same flags."""
+
     def move(self, entries: Iterable[Entry], folder: str) -> Sequence[Entry]:
         """Move those that still lie as they were listed, with the same flags, and return them.
 

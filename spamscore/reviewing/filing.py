@@ -59,11 +59,15 @@ class Filer:
             except Unreachable:  # perhaps only the old connection
                 self._look_for(answer)
         answer.is_undone = True
-        if answer.move:
-            return self._settle(answer)
-        with suppress(Forgotten):
-            self._recorder.record(answer, None)
-        return Filed()
+        if not answer.move:
+            with suppress(Forgotten):
+                self._recorder.record(answer, None)
+            return Filed()
+        filed = self._settle(answer)
+        if filed.has_moved:
+            with suppress(AccountFault):  # its question is open again, and it has a new name
+                self._survey.look()
+        return filed
 
     def _settle(self, answer: Answer) -> Filed:
         problem = "another program keeps moving it"
@@ -107,7 +111,8 @@ class Filer:
             return self._move(answer, move, route.copies, route.target)
         if route.obstacle:
             return Filed(first.folder.name, problem=route.obstacle)
-        if not _is_as_listed(first):
+        # If the user has moved it meanwhile, the next scan would let that overrule the answer.
+        if not first.mailbox.is_as_listed(first.entry):
             return None
         has_moved = bool(answer.move) and _folder_after(answer) == first.folder.address
         return Filed(first.folder.name, has_moved=has_moved)
@@ -194,10 +199,3 @@ def _move_to(target: Folder, copies: Sequence[Sighting]) -> Swept:
         copies=marks(copies),
         is_answer=True,
     )
-
-
-def _is_as_listed(copy: Sighting) -> bool:
-    """If the user has moved it meanwhile, the next scan would let that overrule the answer."""
-    if not copy.entry.is_one_message:
-        return True
-    return all(copy.mailbox.read(lambda found: not found.fault, [copy.entry]))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.rule import Rule
+from rich.table import Table
 from rich.text import Text
 
 from spamscore.balance.groups import groups_of
@@ -23,6 +24,7 @@ View = RenderableType
 
 NOTHING_TO_ASK = "No message needs an answer."
 THE_END = "\nThat was the last message."
+_NAME_WIDTH = len("Subject: ")
 _OPENING_LINES = 4
 _GROUPS_SHOWN = 4  # with the rest, a question then fits 24 rows
 _MARGIN = "  > "  # so that no text from mail can pass for ours
@@ -35,7 +37,7 @@ def question_view(question: Question, number: int, total: int) -> View:
     parts.append(Text(f"Arrived: {local_time(question.time)}"))
     if question.attachments:
         parts.append(mail_text(f"Files:   {', '.join(question.attachments)}"))
-    parts += ["", _Opening(question.opening), "", Text(question.why, "bold")]
+    parts += ["", _Opening(question.opening), "", _field("Why:", Text(question.why, "bold"))]
     if question.tally:
         parts.append(_Reasons(question.tally))
     return Group(*parts, "")
@@ -89,9 +91,19 @@ def listing_lines(questions: Sequence[Question]) -> Iterator[str]:
             "Filter:": sentence(tally, groups_of(tally), escaped=str) if tally else "",
             "Path:": question.path,
         }
-        yield from (f"{name:9}{printable(value)}" for name, value in fields.items() if value)
+        yield from (
+            f"{name:{_NAME_WIDTH}}{printable(value)}" for name, value in fields.items() if value
+        )
         yield ""
     yield "Run 'spamscore review' in a terminal to answer them." if questions else NOTHING_TO_ASK
+
+
+def _field(name: str, value: Text) -> Table:
+    """A long value wraps under itself."""
+    grid = Table.grid()
+    grid.add_column(width=_NAME_WIDTH)
+    grid.add_row(name, value)
+    return grid
 
 
 class _Sender:
@@ -132,11 +144,11 @@ class _Reasons:
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[View]:
         groups = groups_of(self._tally)
         verdict = verdict_sentence(self._tally, groups)
         verdict.style = ""
-        yield Text("The filter says: ") + verdict
+        yield _field("Filter:", verdict)
         shown = [group for side in Label for group in leading(groups, side=side)][:_GROUPS_SHOWN]
         for group in shown:
             bits, name = f"{group.bits:+7.1f}", f"  {printable(group.name)}"

@@ -228,3 +228,12 @@ def test_a_second_review_is_refused_but_a_list_is_not(user, tmp_path):
         with pytest.raises(spamscore.SpamscoreError, match="another review"):
             spamscore.Sitting(home=user.home)
         assert len(spamscore.review(home=user.home).questions) == 1
+
+
+def test_a_move_by_a_client_that_leaves_a_deleted_copy_is_noticed(imap, user):
+    account = with_missed(imap().fill())
+    with sitting_at(MISSED, user, account) as sitting:
+        account.copy(MISSED, "INBOX", "Junk")
+        account.flag(MISSED, "INBOX", "ST")
+        assert sitting.answer("ham").has_moved
+    assert settled(user, account) == ("told ham", ["INBOX", "INBOX"])

@@ -64,14 +64,14 @@ def test_a_whole_sitting(anywhere, user):
         ):
             assert part in first
         assert f"  > {LOST.splitlines()[-1].decode().strip()[:30]}" in first
-        assert re.search(r"The filter says: Ham, mainly .*\n(.*\n)? +-\d+\.\d  text \(ham", first)
+        assert re.search(r"Filter:  Ham, mainly .*\n(.*\n)? +-\d+\.\d  text \(ham", first)
         assert "[u]" not in first
         assert "Subject: missed" in press(terminal, " ")
         assert "Subject: lost" in press(terminal, "u")
         assert "Learned as ham, and moved to INBOX." in press(terminal, "h")
         assert "Learned as ham, and left in INBOX.\n\nThat was the last" in press(terminal, "h")
         assert "Subject: missed" in press(terminal, "u")
-        assert "Learned as spam, and moved to Junk." in press(terminal, "s")
+        assert re.match(r"Learned as spam, and moved to (INBOX/)?Junk\.", press(terminal, "s"))
         assert "Undone, and put back in INBOX." in press(terminal, "u")
         assert (user.teaches(MISSED), anywhere.where(MISSED)) == ("assumed ham", ["INBOX"])
         press(terminal, "s")

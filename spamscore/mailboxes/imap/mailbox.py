@@ -72,6 +72,9 @@ class ImapMailbox:
         self._listed.folders.append(folder)
         return folder_address(self._connection.account, folder.levels)
 
+    def is_as_listed(self, entry: Entry) -> bool:
+        return moving.is_as_listed(self._connection, cast(ImapEntry, entry))
+
     def move(self, entries: Iterable[Entry], folder: str) -> Sequence[Entry]:
         account = self._connection.account
         names = {folder_address(account, each.levels): each.name for each in self._listed.folders}

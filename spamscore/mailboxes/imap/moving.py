@@ -29,6 +29,13 @@ def move(connection: Connection, entries: Iterable[ImapEntry], target: str) -> l
     return moved
 
 
+def is_as_listed(connection: Connection, entry: ImapEntry) -> bool:
+    if connection.select(entry.location.name).validity != entry.location.validity:
+        return False
+    with connection.asking("look for a message") as client:
+        return any(each.letters == entry.letters for each in look_up(client, [entry.uid]))
+
+
 def remove(connection: Connection, entries: Iterable[ImapEntry]) -> None:
     for by_uid in _in_opened_folders(connection, entries):
         with connection.asking("finish an earlier move") as client:
