@@ -7,7 +7,7 @@ copy's Python can run it.
 import json
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -50,10 +50,17 @@ def _train(at: Places) -> object:
     return spamscore.train(at.account, home=at.home)
 
 
-def _sweep(at: Places) -> object:
-    if failures := spamscore.sweep(at.account, home=at.home).failures:
-        sys.exit(str(failures))
-    return None
+def _sweep(at: Places) -> None:
+    _exit_on(spamscore.sweep(at.account, home=at.home).failures)
+
+
+def _review(at: Places) -> None:
+    _exit_on(spamscore.review(at.account, home=at.home).failures)
+
+
+def _exit_on(failures: Mapping[str, Exception]) -> None:
+    if failures:
+        sys.exit("; ".join(map(str, failures.values())))
 
 
 def _unseen(at: Places) -> bytes:
@@ -66,6 +73,7 @@ JOBS = (
     Job("`train`, one message waits", Needs.MAILBOX, "train {account}", _train, comes_first="ham"),
     Job("`sweep`, one new spam", Needs.MOVING, "sweep {account}", _sweep, comes_first="spam"),
     Job("`sweep`, nothing changed", Needs.MOVING, "sweep {account}", _sweep),
+    Job("`review`, without a terminal", Needs.MAILBOX, "review {account}", _review),
     Job(
         "`classify` on the inbox",
         Needs.MAILBOX,
