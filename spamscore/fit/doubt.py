@@ -36,6 +36,7 @@ def fit_with_doubt(lessons: Presence, filing: Filing, origins: Origins) -> Doubt
         chances, before = chances_wrong(margins.left_out(), filing), chances
         if np.abs(chances - before)[filing.is_counted].sum() <= _LEAST_CHANGE * rarer:
             break
+        del margins  # or two fits would be in memory at once
         margins = fit_margins(weighed_examples(lessons, filing, chances), origins)
     return Doubting(margins, chances)
 

@@ -28,34 +28,34 @@ class ScanCache:
         self._path = home.cache_of("scan" if is_account(mailbox) else LABELLED, mailbox.address)
         self._now: dict[str, list[Summary]] = {}
         self._changed = False
-        self._before: dict[str, list[list[Any]]] = {}
+        self._unclaimed: dict[str, list[list[Any]]] = {}  # the last scan's, until `get` takes each
         with suppress(OSError, ValueError, zlib.error), open(self._path, "rb") as file:
             version, before = json.loads(zlib.decompress(file.read()))
             if version == VERSION:
-                self._before = before
+                self._unclaimed = before
 
     def identities(self) -> set[str]:
-        return {identity for found in self._before.values() for identity, *_ in found}
+        """All that the last scan met. Call it before any `put`."""
+        entries: list[Sequence[Sequence[Any]]] = [*self._now.values(), *self._unclaimed.values()]
+        return {values[0] for found in entries for values in found}
 
     def by_digest(self) -> dict[str, Summary]:
         """The messages of the mboxes that have changed. Call it after each entry's `get`."""
-        changed = (found for key, found in self._before.items() if key not in self._now)
-        summaries = (summary_of(values) for found in changed for values in found)
+        summaries = (summary_of(values) for found in self._unclaimed.values() for values in found)
         return {summary.digest: summary for summary in summaries if summary.digest}
 
     def get(self, entry: Entry, *, is_sent: bool) -> list[Summary] | None:
         key = key_of(entry, is_sent=is_sent)
-        if key not in self._before:
-            return None
-        found = self._now[key] = list(map(summary_of, self._before[key]))
-        return found
+        if key in self._unclaimed:
+            self._now[key] = list(map(summary_of, self._unclaimed.pop(key)))
+        return self._now.get(key)
 
     def put(self, entry: Entry, found: list[Summary], *, is_sent: bool) -> None:
         self._now[key_of(entry, is_sent=is_sent)] = found
         self._changed = True
 
     def save(self) -> None:
-        if self._changed or len(self._now) != len(self._before):
+        if self._changed or self._unclaimed:
             # At level 0, since zlib is here only for its checksum.
             data = zlib.compress(json.dumps([VERSION, self._now]).encode(), 0)
             with suppress(OSError):  # it is only a saving

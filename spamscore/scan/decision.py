@@ -180,12 +180,13 @@ class Decision:
 
     def finish(self) -> Plan:
         plan, records = self._plan, self._records
+        self._tracks.clear()  # a large first run is now at its peak of memory
         revived = [each for each in self._teachings if self._lessons[each].is_forgotten]
         self._lessons |= records.revived([self._lessons[each] for each in revived])
         for identity, before in self._lessons.items():
             if before.is_forgotten:  # it could not be read again
                 self._teachings.pop(identity, None)
-            lesson = self._taught(identity)
+            lesson = self._lessons[identity] = self._taught(identity)
             if lesson is not before:
                 plan.changes[identity] = change_between(before, lesson)
             if not self._is_worth_keeping(lesson):

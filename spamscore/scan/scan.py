@@ -122,8 +122,8 @@ class Scan:
         return b"".join(sighting.mailbox.read(if_wanted, [sighting.entry]))
 
     def remember(self) -> None:
-        for cache in self._caches:
-            cache.save()
+        while self._caches:  # a sweep keeps its scan through the fit, which needs the memory
+            self._caches.pop().save()
         for unfinished in self._unfinished.values() if self._resumes_here else ():
             unfinished.clear()
 
