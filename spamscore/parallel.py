@@ -47,6 +47,13 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def collect_garbage_seldom() -> None:
+    """For a forked process that reads mail."""
+    gc.freeze()  # or each collection would copy the parent's pages
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
+
+
 def ordered_map(
     work: Callable[[Item], Result], items: Iterable[Item], weight: Callable[[Item], int]
 ) -> Iterator[Result]:
@@ -162,9 +169,7 @@ def _settle_in() -> None:
             parent.join()
             os._exit(1)
 
-    gc.freeze()  # or each collection would copy the parent's pages
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=end_with_parent, daemon=True).start()
 

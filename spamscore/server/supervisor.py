@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import gc
 import os
 import signal
 import time
@@ -14,7 +13,7 @@ from multiprocessing.process import BaseProcess
 
 from spamscore.errors import SpamscoreError
 from spamscore.home import Home, HomeLike
-from spamscore.parallel import cores
+from spamscore.parallel import collect_garbage_seldom, cores
 from spamscore.score.classifier import Classifier
 from spamscore.server.homes import Homes
 from spamscore.server.learning import follow
@@ -152,7 +151,7 @@ class _Supervisor:
                 os.kill(child.pid, number)
 
     def _work(self) -> None:
-        gc.freeze()  # or each collection would copy the model's pages
+        collect_garbage_seldom()
         worker = Worker(self._listeners, self._homes, self._settings)
         asyncio.run(
             worker.run(is_replaced=lambda: self._is_replaced, is_stopping=self._is_child_stopping)

@@ -18,7 +18,7 @@ from spamscore.server.settings import ServerSettings
 from spamscore.server.spamd.service import SpamdService
 
 TICK_SECONDS = 0.2  # between looks at whether to stop: prompt to a person, and free when idle
-# These then take each step together, and find its code in the processor's caches.
+# Enough to be scored together (see `Scorers.judge`), and few enough to leave other workers some.
 _CLIENTS_AT_ONCE = 8
 
 Service = SpamdService | MilterService

@@ -24,6 +24,7 @@ MIXED = "multipart/mixed; boundary=cut"
         ("utf-7", "utf-7", "süßes", "süsses"),
         ("utf-16", "utf-16", "grün", "grün"),
         ("us-ascii", "utf-8", "grün", "grün"),
+        ("utf-8", "utf-16", "grün", "grün"),  # its byte-order mark outranks the label
         ("3Dkoi8-r", "koi8-r", "даром", "даром"),
     ],
 )
