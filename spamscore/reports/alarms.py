@@ -105,10 +105,12 @@ def about_junking(
             evaluate,
         )
     elif drop and drop["has_reached_the_user"]:
+        by_hand = steps.run("Move any spam that you find to Junk. Then test the model:", "evaluate")
+        has_unsorted = any(each.is_open and each.outcome is Outcome.UNSURE for each in arrivals)
         yield Finding(
             f"junking has dropped: it junked {drop['junked']:,} messages in the last week, against"
             f" a usual {drop['usually']:,}, and let more mail through",
-            steps.run("Move any spam that you find to Junk. Then test the model:", "evaluate"),
+            steps.review() if has_unsorted and not steps.is_on_a_site else by_hand,
         )
     elif caught := too_little_caught(arrivals, until=until):
         yield Finding(

@@ -68,7 +68,7 @@ def arrivals_of(
     first_seen_in = Counter(each.delivered_to for each in lessons if _is_stamped_spam(each))
     files_spam = first_seen_in[Role.SPAM] >= first_seen_in[Role.HAM]
     arrivals = []
-    for lesson in lessons:
+    for lesson in map(_without_a_reviews_move, lessons):
         account = accounts[_folders(lesson)]
         time = _time_of(lesson, account, copying_hours)
         is_swept = _was_judged_by_a_sweep(lesson, account)
@@ -93,6 +93,12 @@ def arrivals_of(
             )
         )
     return sorted(arrivals, key=lambda each: each.time)
+
+
+def _without_a_reviews_move(lesson: Lesson) -> Lesson:
+    """One that is under way looks like a sweep's, and is the user's."""
+    swept = lesson.swept
+    return lesson._replace(swept=swept.replaced) if swept and swept.is_answer else lesson
 
 
 def _folders(lesson: Lesson) -> tuple[str, ...]:

@@ -105,8 +105,9 @@ def _activity(status: Status) -> Iterator[str]:
         yield from _row("" if number else "Trend", line)
     if status.newest_mail:
         yield from _row("Last mail", f"came {duration(now - status.newest_mail)} ago")
-    # A mailbox that no run has come to lately is shown before those that are in order.
-    runs = sorted(status.last_runs, key=lambda run: not run["has_stopped"])
+    latest = {run["mailbox"]: run for run in reversed(status.last_runs)}
+    runs = [run for run in status.last_runs if run["has_stopped"] or run is latest[run["mailbox"]]]
+    runs.sort(key=lambda run: not run["has_stopped"])
     for number, run in enumerate(runs[:_SHOWN_MAILBOXES]):
         done = "swept and learned from" if run["command"] == SWEEP else "learned from"
         text = f"{duration(now - run['time'])} ago, {done} {run['mailbox']}"

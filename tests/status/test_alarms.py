@@ -192,7 +192,9 @@ def test_a_drop_in_junking_is_noticed_whether_or_not_the_user_moves_spam(user, m
         )
     user.cron()
     assert only_problem(user).startswith("junking has dropped")
-    assert "ROC" in user.paste()
+    advised = "review" if missed_spam_is_in == "INBOX" else "evaluate"
+    assert user.status()["next_step"]["command"].startswith(f"spamscore {advised}")
+    assert "spam" in user.paste()
 
 
 @pytest.mark.parametrize(

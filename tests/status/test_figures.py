@@ -1,8 +1,10 @@
 """What `status` says became of the last 30 days' mail."""
 
+import gzip
 import os
 import time
 
+import format1
 import pytest
 from accounts import Imap
 from support import program
@@ -172,3 +174,19 @@ def test_the_trend(user, missed_at_first, missed_lately, direction):
         "earlier": 1 - missed_at_first / 4,
         "later": 1 - missed_lately / 4,
     }
+
+
+def test_a_home_of_the_release_shows_its_old_mail_as_old(fresh, tmp_path):
+    mail = tmp_path / "Maildir"
+    format1.live(mail, lambda *arguments, **options: None)
+    fresh.home.mkdir(mode=0o700)
+    for name in ("lessons.db", "model.json"):
+        (fresh.home / name).write_bytes(
+            gzip.decompress((format1.FILES / f"{name}.gz").read_bytes())
+        )
+    before = fresh.json("status")
+    assert (before["spam"], before["last_runs"]) == (42, [])
+    fresh.run("train", mail)
+    after = fresh.json("status")
+    assert (after["health"], after["newest_mail"]) == ("no new mail", None)
+    assert before["last_30_days"] == after["last_30_days"]
