@@ -106,7 +106,7 @@ def about_junking(
         )
     elif drop and drop["has_reached_the_user"]:
         by_hand = steps.run("Move any spam that you find to Junk. Then test the model:", "evaluate")
-        has_unsorted = any(each.is_open and each.outcome is Outcome.UNSURE for each in arrivals)
+        has_unsorted = any(each.lies_in_unsure for each in arrivals)
         yield Finding(
             f"junking has dropped: it junked {drop['junked']:,} messages in the last week, against"
             f" a usual {drop['usually']:,}, and let more mail through",

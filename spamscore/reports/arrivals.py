@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from spamscore.lessons.lesson import Basis, Label, Lesson, Stage
+from spamscore.lessons.lesson import Basis, Label, Lesson, Place, Stage
 from spamscore.lessons.runs import SWEEP
 from spamscore.lessons.visits import Visits
 from spamscore.mailboxes.roles import Role
@@ -42,6 +42,7 @@ class Arrival(NamedTuple):
     is_moved_spam: bool  # we let it through, and the user called it spam
     is_rescued: bool  # from Junk or Unsure
     is_open: bool  # it lies there without a label
+    lies_in_unsure: bool  # where `review` is sure to ask about it
     is_discarded: bool  # it went without a label
 
     @property
@@ -89,6 +90,7 @@ def arrivals_of(
                 is_moved_spam=_is_moved_spam(lesson, outcome),
                 is_rescued=_is_rescued(lesson, outcome),
                 is_open=not lesson.label and not is_gone(lesson),
+                lies_in_unsure=not lesson.is_told and any(map(_is_unsure, lesson.places)),
                 is_discarded=not lesson.label and is_gone(lesson),
             )
         )
@@ -99,6 +101,10 @@ def _without_a_reviews_move(lesson: Lesson) -> Lesson:
     """One that is under way looks like a sweep's, and is the user's."""
     swept = lesson.swept
     return lesson._replace(swept=swept.replaced) if swept and swept.is_answer else lesson
+
+
+def _is_unsure(place: Place) -> bool:
+    return place.role is Role.UNSURE and not place.is_gone
 
 
 def _folders(lesson: Lesson) -> tuple[str, ...]:

@@ -121,9 +121,9 @@ def status(home: HomeLike = None) -> Status:
         health = Health.NEEDS_ATTENTION
     else:
         health = Health.UNTRAINED if findings else _health_of(recent, stored.visits)
-    figures = month.whole_month(arrivals, today)
     doubted = (model.header.get("doubted") if model else None) or Counts(spam=0, ham=0)
-    to_review = doubted["spam"] + doubted["ham"] + figures["unsure_unsorted"]
+    # Doubted spam has often been emptied from Junk, and then `review` cannot show it.
+    to_review = doubted["ham"] + sum(each.lies_in_unsure for each in arrivals)
     return Status(
         home=home.path,
         spam=counts["spam"],
@@ -141,7 +141,7 @@ def status(home: HomeLike = None) -> Status:
         runs=recent_runs(stored.notes),
         problems=[each.problem for each in findings],
         health=health,
-        last_30_days=figures,
+        last_30_days=month.whole_month(arrivals, today),
         periods=month.periods(arrivals, today),
         trend=trend_of(arrivals, until=recent.until),
         drop=drop,

@@ -181,7 +181,7 @@ def test_spam_that_is_stamped_and_no_longer_filed_is_noticed(user):
     assert only_problem(user).startswith("spam has stopped being filed")
 
 
-@pytest.mark.parametrize("missed_spam_is_in", ["INBOX", "Junk"])
+@pytest.mark.parametrize("missed_spam_is_in", ["INBOX", "Unsure", "Junk"])
 def test_a_drop_in_junking_is_noticed_whether_or_not_the_user_moves_spam(user, missed_spam_is_in):
     user.start()
     user.ordinary_days(range(8, 28))
@@ -192,7 +192,7 @@ def test_a_drop_in_junking_is_noticed_whether_or_not_the_user_moves_spam(user, m
         )
     user.cron()
     assert only_problem(user).startswith("junking has dropped")
-    advised = "review" if missed_spam_is_in == "INBOX" else "evaluate"
+    advised = "review" if missed_spam_is_in == "Unsure" else "evaluate"
     assert user.status()["next_step"]["command"].startswith(f"spamscore {advised}")
     assert "spam" in user.paste()
 
