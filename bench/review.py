@@ -10,9 +10,9 @@ from pathlib import Path
 
 import spamscore
 from bench.corpus import Corpus, Message, by_class
-from bench.metrics import geometric_mean, mean, roc_error
+from bench.metrics import mean, roc_error
 from bench.runner import parse_options, write_json
-from bench.tables import number, percent, print_table
+from bench.tables import percent, print_table
 from bench.untidy import live_untidily
 from spamscore.mail.read import read_message
 from spamscore.words import words_of
@@ -105,9 +105,6 @@ def print_results(results: Mapping[str, Sequence[Mapping[str, Outcome]]]) -> Non
     ]
     head = ["corpus", "ROC error, %", "review wins", "spam unjunked, %", "ham junked, %"]
     print_table(" / ".join(WAYS), head, rows)
-    for place, way in enumerate(WAYS):
-        error = geometric_mean([outcomes[place].roc_error for outcomes in means.values()])
-        print(f"Geometric mean of the ROC error with {way}: {number(100 * error, 3)}%")
 
 
 def main() -> None:

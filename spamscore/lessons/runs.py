@@ -28,10 +28,10 @@ def with_run(notes: Mapping[str, str], command: str, **counts: int) -> dict[str,
     return {"runs": json.dumps([*recent_runs(notes), run][-_KEPT_RUNS:])}
 
 
-def with_more_learned(notes: Mapping[str, str], run: int, count: int) -> dict[str, str]:
-    """The note to write so as to add to a run that goes on for a while, as a review does."""
+def with_one_more(notes: Mapping[str, str], run: int, count: str) -> dict[str, str]:
+    """The note to write so as to raise a count of a run that lasts, as a review does."""
     runs = recent_runs(notes)
     for each in runs:
         if each["id"] == run:
-            each["learned"] += count
+            each[count] = each.get(count, 0) + 1
     return {"runs": json.dumps(runs)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from spamscore.learn.storing import note_of_a_write
 from spamscore.lessons.lesson import Basis, Label, Lesson, Step, Swept
-from spamscore.lessons.runs import next_run, with_more_learned, with_run
+from spamscore.lessons.runs import next_run, with_one_more, with_run
 from spamscore.lessons.store import Store, Update
 from spamscore.lessons.sweeps import note_of_moves
 
@@ -67,14 +67,14 @@ class Recorder:
         if self._run is None or self._run + 1 != next_run(notes):
             self._run = next_run(notes)
             notes |= with_run(notes, "review", learned=0, relabelled=0, unlabelled=0)
-        notes |= with_more_learned(notes, self._run, 1)
+        notes |= with_one_more(notes, self._run, "learned")
         return lesson.taught(Step(self._run, label, Basis.NAMED))
 
     def _undone(self, lesson: Lesson, answer: Answer, notes: dict[str, str]) -> Lesson:
         if not (answer.steps and answer.before):
             return lesson
         for step in answer.steps:
-            notes |= with_more_learned(notes, step.run, -1)
+            notes |= with_one_more(notes, step.run, "taken_back")
         # A model may have been fitted on the answer, and would seem to have lost a lesson.
         taken_back = (Step(answer.steps[0].run, None, Basis.TAKEN_BACK),)
         return lesson._replace(

@@ -89,6 +89,7 @@ def test_an_answer_can_be_changed_after_an_undo(anywhere, user):
         sitting.answer("spam")
         sitting.undo()
         sitting.answer("ham")
+    assert "review  2 learned, 1 taken back" in user.text("status")
     user.train(anywhere)
     assert state(user, anywhere, UNSURE) == ("told ham", ["INBOX"])
 
