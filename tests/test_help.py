@@ -18,7 +18,7 @@ def test_help_alone_lists_the_commands():
     assert all(f"\n  {name} ".encode() in listed for name in COMMANDS)
 
 
-@pytest.mark.parametrize("name", ["train-site", "classify", "help"])
+@pytest.mark.parametrize("name", COMMANDS)
 def test_help_describes_a_command_and_does_not_run_it(name):
     described = run("help", name).stdout
     assert described.startswith(f"Usage: spamscore {name} ".encode())

@@ -24,5 +24,5 @@ def command(context: click.Context, name: str | None) -> None:
     if name is not None:
         _, named, _ = cast(click.Group, described.command).resolve_command(described, [name])
         assert named  # or resolving would have failed, with a suggestion
-        described = click.Context(named, parent=described, info_name=name)
+        described = click.Context(named, parent=described, info_name=name, **named.context_settings)
     print(described.get_help())
