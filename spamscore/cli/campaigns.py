@@ -11,12 +11,18 @@ from spamscore.home import Home
 @click.command("campaigns")
 @click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
 @click.option(
-    "--outliers", type=click.IntRange(0), default=20, metavar="N", help="Outliers to show (20)."
+    "--outliers",
+    type=click.IntRange(0),
+    default=20,
+    metavar="N",
+    help="List N of the messages that fit no group, in place of 20.",
 )
 @home_option
 @json_option
 def command(*, paths: tuple[str, ...], outliers: int, home: Home, as_json: bool) -> None:
-    """Group junk into campaigns, then list what fits none, most like ham first.
+    """Sort junk into groups of similar spam, and list what fits no group.
+
+    Wanted mail is most likely to be at the top of that list.
 
     PATH is a maildir, an mbox, a folder of messages, or - for standard input. Nothing is learned
     or moved.

@@ -24,14 +24,18 @@ from spamscore.show.text import printable
 
 @click.command("classify")
 @click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
-@click.option("--balance", is_flag=True, help="Draw each message's tally.")
-@click.option("--exit-code", is_flag=True, help="Only exit: 0 spam, 1 ham, 2 unsure, 3 error.")
+@click.option("--balance", is_flag=True, help="Draw the balance of evidence for each message.")
+@click.option(
+    "--exit-code",
+    is_flag=True,
+    help="Print nothing, and exit with 0 for spam, 1 for ham, 2 for unsure or 3 for an error.",
+)
 @home_option
 @json_option
 def command(
     *, paths: tuple[str, ...], balance: bool, exit_code: bool, home: Home, as_json: bool
 ) -> int:
-    """Give verdicts.
+    """Say whether messages are spam, unsure or ham.
 
     With no PATH it reads one message from standard input. Into a pipe or a file it writes the
     same bytes with two headers added; on a terminal it draws the balance. With PATHs it lists

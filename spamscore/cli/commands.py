@@ -23,16 +23,16 @@ COMMANDS = {
     "sweep": "Learn from an IMAP account or a maildir, and move its spam to Junk.",
     "review": "Answer spam or ham for the mail that the filter would learn most from.",
     "train-site": "Learn from every account of a Dovecot site.",
-    "classify": "Stamp the message on standard input, or list verdicts.",
-    "explain": "Show the balance of evidence for a message, or a word's weight.",
+    "classify": "Add a verdict to the message on standard input, or list verdicts.",
+    "explain": "Show why a message got its verdict.",
     "forget": "Take lessons back.",
-    "status": "Show the counts, recent runs and anything wrong.",
+    "status": "Say whether the filter is working, and what to do next.",
     "evaluate": "Measure how well the filter does on your own mail.",
     "campaigns": "Group junk into campaigns, and find what does not belong.",
-    "recipe": "Print the wiring for a mail program.",
+    "recipe": "Print the lines that connect a mail program to spamscore.",
     "backup": "Write all lessons and settings to one file.",
     "restore": "Bring a backup into this home.",
-    "serve": "Answer spamc, Exim and milters over the spamd protocol.",
+    "serve": "Score mail for Postfix, Exim and spamc.",
     "help": "Show this list, or the help for one command.",
 }
 
@@ -71,7 +71,7 @@ class Commands(click.Group):
 @click.group(
     cls=Commands,
     context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="`spamscore help COMMAND` describes one command and its options.",
+    epilog="`spamscore help COMMAND` describes one command, and `man spamscore` all of them.",
 )
 @click.option("--home", metavar="DIR", shell_complete=complete_folder, help=HOME_HELP)
 @click.version_option(package_name="spamscore", message="%(prog)s %(version)s")

@@ -19,10 +19,13 @@ from spamscore.show.evaluation_page import evaluation_page
 
 @click.command("evaluate")
 @click.argument("paths", nargs=-1, type=PATH, metavar="[MAILDIR... | INDEX]")
-@click.option("--spam", multiple=True, type=PATH, metavar="PATH", help="Take this as spam.")
-@click.option("--ham", multiple=True, type=PATH, metavar="PATH", help="Take this as ham.")
+@click.option("--spam", multiple=True, type=PATH, metavar="PATH", help="Take this mail as spam.")
+@click.option("--ham", multiple=True, type=PATH, metavar="PATH", help="Take this mail as ham.")
 @click.option(
-    "--method", type=click.Choice([*METHODS, EVERY_METHOD]), help="Try this one, or compare all."
+    "--method",
+    type=click.Choice([*METHODS, EVERY_METHOD]),
+    metavar="NAME",
+    help=f"Try one of {', '.join(METHODS)}; or compare them with `{EVERY_METHOD}`.",
 )
 @click.option(
     "--misfiled",

@@ -10,8 +10,21 @@ from spamscore.show.report import forget_lines
 
 @click.command("forget")
 @click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
-@click.option("--run", "runs", multiple=True, type=int, metavar="ID", help="Undo this run.")
-@click.option("--message-id", "message_ids", multiple=True, metavar="ID", help="Forget by this.")
+@click.option(
+    "--run",
+    "runs",
+    multiple=True,
+    type=int,
+    metavar="ID",
+    help="Take back all that this run learned. `status` lists the runs.",
+)
+@click.option(
+    "--message-id",
+    "message_ids",
+    multiple=True,
+    metavar="ID",
+    help="Forget the messages that have this Message-ID.",
+)
 @home_option
 @json_option
 def command(
@@ -23,7 +36,8 @@ def command(
 ) -> None:
     """Take lessons back, as if they had never been learned.
 
-    PATH may be gone: lessons remember where they were. A rescan does not learn them again.
+    PATH is the mail to forget. It need not exist any more, since lessons remember where they were.
+    A later `train` does not learn them again by itself.
     """
     if not (paths or runs or message_ids):
         raise click.UsageError("give a PATH, --run ID or --message-id ID")

@@ -14,7 +14,7 @@ from spamscore.learn.backup import restore
 @home_option
 @json_option
 def command(path: str, force: bool, home: Home, as_json: bool) -> None:
-    """Bring a backup's lessons and settings into this home, and refit the model.
+    """Bring a backup's lessons and settings into this home, and make the model anew.
 
     The home keeps its own `store` setting, so this also moves lessons between SQLite and Redis.
     """

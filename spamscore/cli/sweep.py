@@ -17,9 +17,9 @@ from spamscore.sweeping.watching import watch
 
 @click.command("sweep")
 @click.argument("accounts", nargs=-1, type=PATH, metavar="[ACCOUNT]...")
-@click.option("--all", "read_too", is_flag=True, help="Judge read mail too.")
+@click.option("--all", "read_too", is_flag=True, help="Judge mail that you have read, too.")
 @click.option("--no-unsure", is_flag=True, help="Leave unsure mail in the inbox.")
-@click.option("--dry-run", is_flag=True, help="List what would move; change nothing.")
+@click.option("--dry-run", is_flag=True, help="List what would move, and change nothing.")
 @click.option("--undo", is_flag=True, help="Put back what the last sweep moved.")
 @click.option("--watch", "stays", is_flag=True, help="Keep running, and file mail as it comes.")
 @click.option("--quiet", "-q", is_flag=True, help="Print only problems.")

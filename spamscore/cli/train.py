@@ -48,13 +48,30 @@ def _trailing_paths(arguments: Sequence[str]) -> Iterator[_Trailing]:
 
 @click.command("train", cls=_Train)
 @click.argument("accounts", nargs=-1, type=PATH, metavar="[MAILDIR]...")
-@click.option("--spam", multiple=True, type=PATH, metavar="PATH", help="Learn this as spam.")
-@click.option("--ham", multiple=True, type=PATH, metavar="PATH", help="Learn this as ham.")
+@click.option("--spam", multiple=True, type=PATH, metavar="PATH", help="Learn this mail as spam.")
 @click.option(
-    "--unlabelled", multiple=True, type=PATH, metavar="PATH", help="Unsorted mail, to help out."
+    "--ham",
+    multiple=True,
+    type=PATH,
+    metavar="PATH",
+    help="Learn this as ham, which is wanted mail.",
 )
-@click.option("--method", type=click.Choice(METHODS), help="How to fit; later runs remember it.")
-@click.option("--dry-run", is_flag=True, help="Show each folder's role and count; change nothing.")
+@click.option(
+    "--unlabelled",
+    multiple=True,
+    type=PATH,
+    metavar="PATH",
+    help="Add unsorted mail, which helps while there are few lessons.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    metavar="NAME",
+    help=f"Make the model by this method, now and in later runs: {', '.join(METHODS)}.",
+)
+@click.option(
+    "--dry-run", is_flag=True, help="Show how each folder would be taken, and change nothing."
+)
 @click.option("--quiet", "-q", is_flag=True, help="Print only problems.")
 @home_option
 @json_option
@@ -72,7 +89,7 @@ def command(
     home: Home,
     as_json: bool,
 ) -> None:
-    """Learn from mail, and refit the model.
+    """Learn from your mail, and bring the model up to date.
 
     MAILDIR is a whole account: Junk is spam, kept folders are ham, and new mail waits until you
     have had the chance to act. PATH is a message, an mbox, a maildir, a folder of messages, or -
