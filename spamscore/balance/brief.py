@@ -17,18 +17,26 @@ _LEAST_CLUE_WIDTH = 30
 
 def header_rows(tally: Tally) -> list[Evidence]:
     """Each group with its findings and main clue, safe for a header. They add up to the score."""
-    rows = []
-    for group in groups_of(tally):
-        if group.is_empty:
-            continue
-        name = plain(group.name)
-        findings = [clue for clue in group.clues if clue.is_finding]
-        texts = [clue.text(width=_HEADER_NAME_WIDTH, spelling=_IN_HEADER) for clue in findings]
-        if (main := group.main_clue) and not main.is_finding:
-            room = _HEADER_NAME_WIDTH - len(f"{name} ({' / '.join([*texts, ''])})")
-            texts.append(main.text(width=max(room, _LEAST_CLUE_WIDTH), spelling=_IN_HEADER))
-        rows.append(Evidence(f"{name} ({' / '.join(texts)})" if texts else name, group.bits))
-    return rows
+    return [
+        Evidence(_header_name(group), group.bits)
+        for group in groups_of(tally)
+        if not group.is_empty
+    ]
+
+
+def _header_name(group: Group) -> str:
+    name = plain(group.name)
+    # A clue has no bits of its own here, so one that disagrees with its group must say so.
+    texts = [
+        ("but " if clue.bits * group.bits < 0 else "")
+        + clue.text(width=_HEADER_NAME_WIDTH, spelling=_IN_HEADER)
+        for clue in group.clues
+        if clue.is_finding
+    ]
+    if (main := group.main_clue) and not main.is_finding:
+        room = _HEADER_NAME_WIDTH - len(f"{name} ({' / '.join(['', *texts])})")
+        texts.insert(0, main.text(width=max(room, _LEAST_CLUE_WIDTH), spelling=_IN_HEADER))
+    return f"{name} ({' / '.join(texts)})" if texts else name
 
 
 def main_reason(tally: Tally, groups: Sequence[Group], *, width: int, spelling: Spelling) -> str:

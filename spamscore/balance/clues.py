@@ -1,14 +1,14 @@
 """Words that say the same kind of thing for the same side, as one line."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from spamscore.balance.meanings import BODY_WORD, label_for, meaning_of
 
 _CUT = "..."
 _SHORTEST_TELLING = 3  # letters; a shorter word says nothing to a reader, and is named last
-_MOST_EXAMPLES = 8  # more than a line holds, unless they are a letter or two each
+_MOST_EXAMPLES = 12  # enough to fill a line after overlaps are dropped; the rest are only counted
 
 
 class Spelling(NamedTuple):
@@ -32,38 +32,36 @@ class Spelling(NamedTuple):
 class Clue(NamedTuple):
     place: str
     label: str  # our own words
-    examples: Iterable[str]  # from the mail, strongest first
     bits: float
+    words: Mapping[str, float] = {}  # each with its bits
     is_finding: bool = False  # a row of the tally that is no word, and is never left out
 
     def text(self, *, width: int, spelling: Spelling) -> str:
         """The label with as many examples as fit, and at least the start of one."""
-        if not (examples := list(self.examples)):
-            return self.label
-        start = f"{self.label}: " if self.label else ""
-        examples = _without_overlaps(examples)
-        examples.sort(key=lambda example: len(example) < _SHORTEST_TELLING)
-        shown = [spelling.escaped(example) for example in examples[:_MOST_EXAMPLES]]
-        while shown:
-            more = len(examples) - len(shown)
-            text = start + spelling.separator.join(shown) + (f" and {more} more" if more else "")
-            if spelling.width_of(text) <= width:
-                return text
-            shown.pop()
-        return start + spelling.cut(examples[0], width - len(start))
+        if not (examples := self._examples()):
+            return self.label.replace(", ", spelling.separator)
+        more = len(examples) + max(0, len(self.words) - _MOST_EXAMPLES)
+        start, shown, fitting = f"{self.label}: ", [], ""
+        for example in examples:
+            shown.append(spelling.escaped(example))
+            more -= 1
+            text = start + spelling.separator.join(shown)
+            if spelling.width_of(text) > width:
+                break
+            text += f" and {more} more" if more else ""
+            fitting = text if spelling.width_of(text) <= width else fitting
+        return fitting or start + spelling.cut(examples[0], width - len(start))
 
-
-class _Examples:
-    """Those of one clue's words. They are worked out on demand, since few clues are shown."""
-
-    def __init__(self, bits: dict[str, float]) -> None:
-        self._bits = bits
-
-    def __iter__(self) -> Iterator[str]:
+    def _examples(self) -> list[str]:
+        """From the strongest words. They are worked out on demand, since few clues are shown."""
         # Of equally strong words the longest comes first, as a host says more than its domain.
-        ranked = sorted([(-abs(own), -len(word), word) for word, own in self._bits.items()])
-        examples = [meaning_of(word).example if ":" in word else word for _, _, word in ranked]
-        return filter(None, dict.fromkeys(examples))
+        ranked = sorted(self.words, key=len, reverse=True)
+        ranked.sort(key=self.words.__getitem__, reverse=self.bits > 0)
+        found = [
+            meaning_of(word).example if ":" in word else word for word in ranked[:_MOST_EXAMPLES]
+        ]
+        examples = _without_overlaps(list(filter(None, dict.fromkeys(found))))
+        return sorted(examples, key=lambda example: len(example) < _SHORTEST_TELLING)
 
 
 def clues_of(words: Iterable[str], bits: Iterable[float]) -> list[Clue]:
@@ -71,30 +69,32 @@ def clues_of(words: Iterable[str], bits: Iterable[float]) -> list[Clue]:
     # The bits of each word, by its place and label.
     for_spam: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     for_ham: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-    of_body = BODY_WORD[:2]  # most words, which need not be looked up
+    # Most words are the body's, and need not be looked up.
+    body_for_spam, body_for_ham = for_spam[BODY_WORD[:2]], for_ham[BODY_WORD[:2]]
     for word, own in zip(words, bits, strict=True):
-        if own:
-            place_and_label = meaning_of(word)[:2] if ":" in word else of_body
-            (for_spam if own > 0 else for_ham)[place_and_label][word] = own
+        if not own:
+            continue
+        if ":" in word:
+            (for_spam if own > 0 else for_ham)[meaning_of(word)[:2]][word] = own
+        else:
+            (body_for_spam if own > 0 else body_for_ham)[word] = own
     return [
-        Clue(place, label_for(label, side), _Examples(by_word), bits=sum(by_word.values()))
+        Clue(place, label_for(label, side), sum(by_word.values()), by_word)
         for side, found in (("spam", for_spam), ("ham", for_ham))
         for (place, label), by_word in found.items()
+        if by_word
     ]
 
 
 def _without_overlaps(examples: list[str]) -> list[str]:
     """A host needs no mention of its domain, nor a network of the larger one that it lies in."""
-    wholes = {_pieces(name) for name in examples[:_MOST_EXAMPLES] if not name.isalnum()}
-    if not wholes:
+    if len(examples) < 2 or "".join(examples).isalnum():
         return examples
-    together = "\n".join(wholes)  # one search of these clears most examples
+    pieces = list(map(_pieces, examples))
+    together = "\n".join(set(pieces))
     return [
-        example
-        for example, pieces in zip(examples, map(_pieces, examples), strict=True)
-        if pieces not in together
-        or not any(pieces != whole and pieces in whole for whole in wholes)
-    ]
+        example for example, own in zip(examples, pieces, strict=True) if together.count(own) == 1
+    ] or examples
 
 
 def _pieces(name: str) -> str:

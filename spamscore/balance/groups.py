@@ -47,7 +47,7 @@ def rule_name(sensor: str) -> str:
 
 
 def _finding(place: str, row: Evidence) -> Clue:
-    return Clue(place, label="", examples=row.name.split(", "), bits=row.bits, is_finding=True)
+    return Clue(place, label=row.name, bits=row.bits, is_finding=True)
 
 
 def shown_clues(groups: Sequence[Group], count: int) -> list[Clue]:

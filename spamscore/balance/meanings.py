@@ -83,7 +83,7 @@ def meaning_of(word: str) -> Meaning:
         return _FINDINGS[word]
     if kind in _READERS:
         return _READERS[kind](value)
-    value = value.removeprefix("=").rstrip(";")  # "=" marks a header's whole value
+    value = value.removeprefix("=").replace(";", " ").strip()  # "=" marks a header's whole value
     if kind in _LISTS:
         return Meaning(_LISTS[kind].place, _LISTS[kind].label, value)
     if kind.endswith(("signature", "seal")):

@@ -99,5 +99,5 @@ def _with_the_rest(group: Group, chosen: Sequence[Clue]) -> list[Clue]:
     bits = sum(clue.bits for clue in rest)
     if not shown or abs(bits) < _LEAST_PRINTED_BITS:
         return shown
-    together = Clue(group.name, label=f"{len(rest)} weaker clues", examples=[], bits=bits)
+    together = Clue(group.name, label=f"{len(rest)} weaker clues", bits=bits)
     return [*shown, rest[0] if len(rest) == 1 else together]
