@@ -24,7 +24,8 @@ _MOST_STEPS = 60_000_000
 _LEAST_BYTES = HEADER_VALUE_CHARACTERS  # every sensor can search a whole header
 _MOST_LEVELS = 20  # of a sender's domain; the names above a longer one would take quadratic memory
 _QUOTED_CHARACTERS = 100  # of RE2's complaint, which may hold the whole pattern
-_PLAIN_SENDER = re.compile(r"(?:[\w.+=-]*@|\*@|\.)?(?:[\w-]+\.)+[\w-]+|\.[\w-]+")
+_PLAIN_SENDER = re.compile(r"(?:[\w.+='&#%/!~-]*@|\*@)?(?:[\w-]+\.)+[\w-]+|\*?(?:\.[\w-]+)+")
+_NAME_AND_ADDRESS = re.compile(r'(?:"[^"]*"|[^",;<>@])*<([^<>]*)>')
 
 
 class BadRule(Exception):
@@ -133,9 +134,9 @@ def _sensor(name: str, rule: object) -> Sensor:
     elif target == "subject":
         target = "subject:"
     written = _written_patterns(rule, key)
-    plain = {text for text in written if target == "sender" and _PLAIN_SENDER.fullmatch(text)}
-    patterns = [_compiled(text, key) for text in written if text not in plain]
-    senders = frozenset(text.lower().lstrip("*.") for text in plain)
+    plain = {text: _plain_senders(text) for text in written if target == "sender"}
+    patterns = [_compiled(text, key) for text in written if not plain.get(text)]
+    senders = frozenset(name for names in plain.values() for name in names)
     sensor = Sensor(
         name=name,
         target=target,
@@ -148,6 +149,14 @@ def _sensor(name: str, rule: object) -> Sensor:
     if sensor.reach < _LEAST_BYTES:
         raise BadRule("it is too large to search quickly; use smaller counts, or split it", key)
     return sensor
+
+
+def _plain_senders(text: str) -> list[str]:
+    """The addresses and domains in it, also as pasted from a header. None if it is a pattern."""
+    names = re.findall(r"[^\s,;]+", _NAME_AND_ADDRESS.sub(r" \1 ", text))
+    if not all(map(_PLAIN_SENDER.fullmatch, names)):
+        return []
+    return [name.lower().lstrip("*.") for name in names]
 
 
 def _header_target(name: object) -> str:
