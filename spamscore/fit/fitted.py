@@ -7,13 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from spamscore.model.format import FORMAT, Model
+from spamscore.model.format import FORMAT, USUAL_SPAM_THRESHOLD, Model
 from spamscore.model.schema import Extras, Header
 from spamscore.stats.presence import Bools, Bytes, Floats, Presence
 from spamscore.words import TOKENIZER
-
-# For the methods that set none of their own: junk only what is about 99% sure.
-_USUAL_SPAM_THRESHOLD = 7.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +55,7 @@ class Fitted:
     smoothing: Smoothing
     prior_bits: float
     weights: Floats
-    spam_threshold: float = _USUAL_SPAM_THRESHOLD
+    spam_threshold: float = USUAL_SPAM_THRESHOLD
     sizes: Floats | None = None
     budgets: Bytes | None = None
     chances_wrong: Floats | None = None  # by lesson, from a method that doubts labels

@@ -101,6 +101,7 @@ class Lesson(NamedTuple):
     delivered_to: Role | None = None  # where it lay at first sight, if it was unread then
     verdict: str = ""  # a sweep's or its stamp's; without one, the model's when it was new
     bits: float | None = None  # the score behind that verdict
+    is_overruled: bool = False  # a rule of the user's gave that verdict, against the model
     is_read: bool = False
     is_marked: bool = False
     is_missing_from_all_mail: bool = False  # as Gmail's spam is, until it is rescued

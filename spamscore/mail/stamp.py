@@ -9,6 +9,7 @@ from spamscore.mail.substitute import substituted
 
 VERDICT = "X-Spamscore-Verdict"
 EVIDENCE = "X-Spamscore-Evidence"
+BY_RULE = "; by=rule"  # ends a verdict that the filter would not have given by itself
 
 _WIDTH = 78  # as RFC 5322 advises
 _LONGEST_TEXT = 200  # of a name or a reason, to stay well within the 998 that it allows
@@ -25,10 +26,16 @@ _EMPTY_LINE = re.compile(rb"\n\r?\n")
 
 
 def scored_stamp(
-    verdict: str, bits: float, probability: float, rows: Iterable[tuple[str, float]]
+    verdict: str,
+    bits: float,
+    probability: float,
+    rows: Iterable[tuple[str, float]],
+    *,
+    is_overruled: bool = False,
 ) -> list[str]:
     """The header lines for a score. The names of the rows must be `plain` already."""
-    lines = [f"{VERDICT}: {verdict}; bits={bits:+.1f}; p={probability:.4f}", f"{EVIDENCE}:"]
+    value = f"{verdict}; bits={bits:+.1f}; p={probability:.4f}" + (BY_RULE if is_overruled else "")
+    lines = [f"{VERDICT}: {value}", f"{EVIDENCE}:"]
     for name, row_bits in rows:
         item = f" {name} {row_bits:+.1f},"
         if len(lines[-1]) + len(item) > _WIDTH:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from spamscore.model.schema import Header
 
 FORMAT = 2
+# For the methods that set none of their own: junk only what is about 99% sure.
+USUAL_SPAM_THRESHOLD = 7.0
 
 
 class Budget(IntEnum):
@@ -60,6 +62,21 @@ class Model:
     def ratio(self, spam: int, ham: int) -> float:
         p_spam, p_ham = self.likelihoods(spam, ham)
         return math.log2(p_spam / p_ham)
+
+
+def empty_model() -> Model:
+    header: Header = {
+        "format": FORMAT,
+        "tokenizer": 0,
+        "method": "none",
+        "spam": 0,
+        "ham": 0,
+        "word_count": 0,
+        "prior_bits": 0.0,
+        "thresholds": {"spam": USUAL_SPAM_THRESHOLD, "ham": 0.0},
+        "smoothing": {"spam": [1, 2], "ham": [1, 2]},
+    }
+    return Model(header, {})
 
 
 def load_model(path: str) -> Model:

@@ -102,10 +102,15 @@ class Tally:
             raise damaged()
         self.reason = ""
         self.ruled_by = ruling.name if ruling else ""
+        self.is_overruled = False  # the ruling is not what the other rows come to
+        has_too_few_lessons = min(model.spam, model.ham) < FEWEST_LESSONS
         if ruling:
+            # Mail without a verdict stays in the inbox, as ham does.
+            unruled = "ham" if has_too_few_lessons else verdict_of(self.bits, self.thresholds)
+            self.is_overruled = ruling.verdict != unruled
             self.of_sensors.append(Evidence(ruling.name, self._bits_to_reach(ruling.verdict)))
             self.bits += self.of_sensors[-1].bits
-        elif min(model.spam, model.ham) < FEWEST_LESSONS:
+        elif has_too_few_lessons:
             self.reason = (
                 f"too few lessons: {model.spam} spam and {model.ham} ham"
                 f" where {FEWEST_LESSONS} of each are needed"

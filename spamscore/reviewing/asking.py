@@ -37,7 +37,7 @@ def questions(survey: Survey, count: int, *, skipped: Collection[str]) -> list[Q
 
 def _may_be_asked_about(lesson: Lesson) -> bool:
     is_being_moved = lesson.swept and lesson.swept.is_under_way
-    return not (lesson.is_told or lesson.is_forgotten or is_being_moved)
+    return not (lesson.is_told or lesson.is_forgotten or lesson.is_overruled or is_being_moved)
 
 
 def _put(lessons: Sequence[Lesson], kinds: Mapping[str, Kind], survey: Survey) -> list[Question]:

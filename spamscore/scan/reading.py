@@ -14,7 +14,7 @@ from spamscore.mail.decode import decode_words
 from spamscore.mail.identity import SUBJECT_CHARACTERS, arrival_of, identity_of
 from spamscore.mail.message import Message
 from spamscore.mail.read import read_message
-from spamscore.mail.stamp import VERDICT, read_stamp, scored_verdict
+from spamscore.mail.stamp import BY_RULE, EVIDENCE, VERDICT, read_stamp, scored_verdict
 from spamscore.mail.trace import trace_of
 from spamscore.mailboxes.addresses import STANDARD_INPUT
 from spamscore.mailboxes.flags import Flags, gmail_labels, mbox_flags
@@ -135,6 +135,8 @@ def _lesson(message: Message, summary: Summary, *, is_dated: bool) -> Lesson:
         subject=message.subject[:SUBJECT_CHARACTERS],
         stamp=stamp,
         bits=read_stamp(stamp)[1] if summary.verdict else None,
+        # Exim keeps only the first word of our report as the verdict, and the rest as evidence.
+        is_overruled=bool(stamp) and BY_RULE in stamp + message.header(EVIDENCE.lower()),
         trace=trace_of(message, sender_address),
     )
 

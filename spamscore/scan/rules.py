@@ -38,6 +38,8 @@ def teaching_of(track: Track, habits: Habits, accounts: Accounts, now: float) ->
         return _TAKEN_BACK if _is_taken_back(track, habits, accounts, now) else None
     if lesson.is_told or lesson.was_undone or lesson.is_held:
         return None
+    if lesson.is_overruled:  # a blocked acquaintance writes like a friend, and lists carry spam
+        return None
     return (
         _after_going(track, habits) if is_gone(lesson) else _assumed(track, habits, accounts, now)
     )

@@ -12,7 +12,7 @@ from spamscore.mail.limits import MESSAGE_BYTES
 from spamscore.mail.message import Message
 from spamscore.mail.read import read_message
 from spamscore.mail.stamp import scored_stamp, stamped, unscored_stamp
-from spamscore.model.format import Model, load_model
+from spamscore.model.format import Model, empty_model, load_model
 from spamscore.model.index import open_index
 from spamscore.model.tally import Tally
 from spamscore.words import words_of
@@ -26,8 +26,13 @@ class Judgement(NamedTuple):
 def judgement_of(tally: Tally) -> Judgement:
     if tally.reason:
         return Judgement(tally=tally, stamp=unscored_stamp(tally.reason))
-    rows = header_rows(tally)
-    stamp = scored_stamp(tally.verdict, bits=tally.bits, probability=tally.probability, rows=rows)
+    stamp = scored_stamp(
+        tally.verdict,
+        bits=tally.bits,
+        probability=tally.probability,
+        rows=header_rows(tally),
+        is_overruled=tally.is_overruled,
+    )
     return Judgement(tally=tally, stamp=stamp)
 
 
@@ -66,9 +71,9 @@ class Classifier:
 
     def tally(self, message: bytes | Message, words: Sequence[str] | None = None) -> Tally:
         """A caller that has the message's `words` already may pass them, to save time."""
-        model = self.model
         if isinstance(message, bytes):
             message = read_message(message)
+        model = self._model_for(message)
         words = words_of(message) if words is None else words
         network = model.header.get("sender")
         sensed = None
@@ -87,12 +92,21 @@ class Classifier:
         return Tally(
             model,
             words,
-            thresholds=self.thresholds,
+            thresholds=self.config.thresholds_over(model.thresholds),
             of_sender=of_sender,
             unearned=unearned,
             of_sensors=sensed.rows if sensed else [],
             ruling=sensed.ruling if sensed else None,
         )
+
+    def _model_for(self, message: Message) -> Model:
+        """A rule that gives the verdict needs no model."""
+        if isinstance(self._model, NoModel) and self.config.sensors:
+            from spamscore.score.sensing import sense
+
+            if sense(self.config.sensors, message, network=None).ruling:
+                return empty_model()
+        return self.model
 
     def judge(self, raw: bytes) -> Judgement:
         """The tally, if one can be had, and the lines of the stamp. Never raises."""

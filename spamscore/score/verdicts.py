@@ -34,6 +34,19 @@ class Verdict(NamedTuple):
     probability: float
     strongest: list[Evidence]
     reason: str  # why the verdict is unsure whatever the bits say
+    is_overruled: bool = False  # a rule of the user's gave the verdict, against the model
+
+
+def verdict_from(tally: Tally, path: str, *, strongest: int = 0) -> Verdict:
+    return Verdict(
+        path=path,
+        verdict=tally.verdict,
+        bits=tally.bits,
+        probability=tally.probability,
+        strongest=tally.strongest(strongest) if strongest else [],
+        reason=tally.reason,
+        is_overruled=tally.is_overruled,
+    )
 
 
 class Unread(NamedTuple):
@@ -111,8 +124,6 @@ def classify(
     """A verdict for each message at the paths, with that many of its strongest words."""
 
     def verdict(scored: Scored) -> Verdict:
-        path, _, tally = scored
-        words = tally.strongest(strongest) if strongest else []
-        return Verdict(path, tally.verdict, tally.bits, tally.probability, words, tally.reason)
+        return verdict_from(scored.tally, scored.path, strongest=strongest)
 
     return map_tallies(verdict, paths, home)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from spamscore.balance.clues import Clue, Spelling
@@ -10,8 +11,10 @@ from spamscore.balance.groups import STARTING_POINT, Group, shown_clues
 
 SHOWN_CLUES = 10
 ARM = 8  # cells on each side of the pivot
+BAR_WIDTH = 2 * ARM + 1
 _LEAST_PRINTED_BITS = 0.005  # any less prints as 0.00
 _INDENT = "  "
+_USUAL_FIGURE = 10.0  # there is always room for this, so that most balances line up
 
 
 class Stroke(NamedTuple):
@@ -90,6 +93,15 @@ def balance_rows(
             for clue in lines[group.name]
         ]
     return rows
+
+
+def figure_width(groups: Sequence[Group]) -> int:
+    """That of the widest bits or tally. The textbook methods reach hundreds."""
+    tallies = accumulate(group.bits for group in groups)
+    bits = [group.bits for group in groups] + [
+        clue.bits for group in groups for clue in group.clues
+    ]
+    return max(len(f"{figure:+.2f}") for figure in (_USUAL_FIGURE, *tallies, *bits))
 
 
 def _with_the_rest(group: Group, chosen: Sequence[Clue]) -> list[Clue]:

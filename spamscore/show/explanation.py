@@ -45,6 +45,8 @@ def _lesson_text(lesson: Lesson | None) -> str:
         return f"Learned as {lesson.label} in run {lesson.runs[-1]}: {_BECAUSE[lesson.basis]}."
     if lesson and lesson.is_forgotten:
         return "Learned once, then forgotten."
+    if lesson and lesson.is_overruled:
+        return "Not learned, because only your rule gave it its verdict."
     if lesson and lesson.steps and not lesson.is_unlabelled:
         return f"Learned once, then taken back in run {lesson.runs[-1]}."
     return "This message has not been learned."

@@ -44,7 +44,12 @@ def answer_under_way(lesson: Lesson) -> Swept | None:
 
 
 def judged(lesson: Lesson, verdict: Verdict) -> Lesson:
-    return lesson._replace(is_judged=True, verdict=verdict.verdict, bits=round(verdict.bits, 1))
+    return lesson._replace(
+        is_judged=True,
+        verdict=verdict.verdict,
+        bits=round(verdict.bits, 1),
+        is_overruled=verdict.is_overruled,
+    )
 
 
 def left_in_place(lesson: Lesson, verdict: Verdict) -> Lesson:

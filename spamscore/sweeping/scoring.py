@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from spamscore.lessons.store import Store
 from spamscore.mailboxes.mailbox import RawMessage
-from spamscore.model.tally import Tally
 from spamscore.score.classifier import Classifier
-from spamscore.score.verdicts import Verdict, tally_of_lesson
+from spamscore.score.verdicts import Verdict, tally_of_lesson, verdict_from
 from spamscore.sweeping.choosing import Candidate
 
 
@@ -22,14 +21,14 @@ def scored(
     by_identity = {each.lesson.identity: each for each in candidates}
     for identity, words in store.words(by_identity):
         lesson, copies = by_identity[identity]
-        yield identity, _verdict(copies[0].where, tally_of_lesson(classifier, lesson, words))
+        yield identity, verdict_from(tally_of_lesson(classifier, lesson, words), copies[0].where)
 
 
 def _scored_from_bytes(
     candidates: Sequence[Candidate], classifier: Classifier
 ) -> Iterator[tuple[str, Verdict]]:
     def score(found: RawMessage) -> Verdict | None:
-        return None if found.fault else _verdict(found.where, classifier.tally(found.raw))
+        return None if found.fault else verdict_from(classifier.tally(found.raw), found.where)
 
     for mailbox in dict.fromkeys(each.copies[0].mailbox for each in candidates):
         own = [each for each in candidates if each.copies[0].mailbox is mailbox]
@@ -37,7 +36,3 @@ def _scored_from_bytes(
         for each, verdict in zip(own, results, strict=True):
             if verdict:
                 yield each.lesson.identity, verdict
-
-
-def _verdict(path: str, tally: Tally) -> Verdict:
-    return Verdict(path, tally.verdict, tally.bits, tally.probability, [], tally.reason)
