@@ -88,7 +88,7 @@ def meaning_of(word: str) -> Meaning:
         return Meaning(_LISTS[kind].place, _LISTS[kind].label, value)
     if kind.endswith(("signature", "seal")):
         return _signature(kind, value)
-    if kind.endswith("ip"):
+    if kind.endswith("ip") and not value.isalpha():  # not X-Membership
         return Meaning(ROUTE, "{side} networks", _network(value))
     return Meaning(SOFTWARE, "{side} headers", kind)
 

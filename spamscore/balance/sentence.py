@@ -12,6 +12,11 @@ from spamscore.model.tally import Tally
 _LEAST_BITS = 0.5  # a weaker group decides nothing
 _LEAST_SHARE = 0.4  # of the strongest group, for another to be named beside it
 _MOST_NAMED = 2
+# The rows of the textbook methods, whose names do not fit into a sentence.
+_METHOD_ROWS = {
+    "absent words": "the words that it lacks",
+    "no cause fires": "a lack of strong spam words",
+}
 
 
 def sentence(tally: Tally, groups: Sequence[Group], *, escaped: Callable[[str], str]) -> str:
@@ -30,7 +35,11 @@ def sentence(tally: Tally, groups: Sequence[Group], *, escaped: Callable[[str], 
             return f"{verdict}: signs of ham from {for_ham} do not outweigh the {STARTING_POINT}."
         return f"{verdict}, {_why_unsure(for_spam=for_spam, for_ham=for_ham)}."
     agreeing, opposed = (for_spam, for_ham) if tally.verdict == "spam" else (for_ham, for_spam)
-    cause = f"mainly because of {agreeing or f'the {STARTING_POINT}'}"
+    cause = f"mainly because of {agreeing}"
+    if not agreeing:
+        cause = f"mainly because of the {STARTING_POINT}"
+    elif _starting_point_leads(groups, side=tally.verdict):
+        cause = f"mainly because of the {STARTING_POINT}, helped by {agreeing}"
     return f"{verdict}, {cause}, in spite of {opposed}." if opposed else f"{verdict}, {cause}."
 
 
@@ -44,10 +53,18 @@ def leading(groups: Sequence[Group], *, side: str) -> list[Group]:
     return [group for group in evidence if sign * group.bits >= least][:_MOST_NAMED]
 
 
+def _starting_point_leads(groups: Sequence[Group], *, side: str) -> bool:
+    """Whether it gives this side more than all the evidence for it does."""
+    start, *evidence = (group.bits if side == "spam" else -group.bits for group in groups)
+    return start > sum(bits for bits in evidence if bits > 0)
+
+
 def _called(group: Group) -> str:
     if group.name == LINKS and group.main_clue:
         return "its attachments" if group.main_clue.label.startswith(ATTACHED) else "its links"
-    return f"its {group.name}" if group.name in PLACES else group.name
+    if group.name in PLACES:
+        return f"its {group.name}"
+    return _METHOD_ROWS.get(group.name, group.name)
 
 
 def _why_unsure(*, for_spam: str, for_ham: str) -> str:

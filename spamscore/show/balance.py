@@ -11,12 +11,21 @@ from rich.text import Text
 from spamscore.balance.groups import Group, groups_of
 from spamscore.balance.sentence import sentence
 from spamscore.model.tally import Tally, probability_of
-from spamscore.show.balance_rows import ARM, ASCII_GLYPHS, BLOCK_GLYPHS, SHOWN_CLUES, balance_rows
+from spamscore.show.balance_rows import (
+    ARM,
+    ASCII_GLYPHS,
+    BAR_WIDTH,
+    BLOCK_GLYPHS,
+    SHOWN_CLUES,
+    BalanceRow,
+    Glyphs,
+    balance_rows,
+    figure_width,
+)
 from spamscore.show.console import ON_TERMINAL, STYLES, mail_text
 from spamscore.show.text import legible, percent, printable
 
-_FIGURE_WIDTH = len("+10.00")
-_LEAST_NAME_WIDTH = 20
+_LEAST_NAME_WIDTH = 38  # with less, the clues cannot be read, so the bars give way
 
 
 def heading(*, sender: str, subject: str) -> list[Text]:
@@ -52,23 +61,29 @@ class _Beam:
         self, console: rich.Console, options: rich.ConsoleOptions
     ) -> Iterator[Table]:
         glyphs = ASCII_GLYPHS if options.ascii_only else BLOCK_GLYPHS
-        bar_width = 2 * ARM + 1
-        figures_width = 2 * (_FIGURE_WIDTH + 1) + bar_width + 1
-        name_width = max(_LEAST_NAME_WIDTH, options.max_width - figures_width)
+        name_width = options.max_width - 2 * (figure_width(self._groups) + 1)
+        has_bars = name_width - (BAR_WIDTH + 1) >= _LEAST_NAME_WIDTH
+        if has_bars:
+            name_width -= BAR_WIDTH + 1
         table = Table(box=None, padding=(0, 0, 0, 1), pad_edge=False, header_style="dim")
         table.add_column("", max_width=name_width)
         table.add_column("bits", justify="right", no_wrap=True)
-        table.add_column(f"{'ham ':>{ARM}}{glyphs.pivot} spam", width=bar_width, no_wrap=True)
+        if has_bars:
+            table.add_column(f"{'ham ':>{ARM}}{glyphs.pivot} spam", width=BAR_WIDTH, no_wrap=True)
         table.add_column("tally", justify="right", no_wrap=True)
         rows = balance_rows(self._groups, clues=self._clues, width=name_width, spelling=ON_TERMINAL)
         for row in rows:
-            bar = row.bar(glyphs)
-            drawn = Text.assemble(
-                (bar.ham, STYLES["ham"]), (glyphs.pivot, "dim"), (bar.spam.rstrip(), STYLES["spam"])
-            )
+            bars = [_drawn(row, glyphs)] if has_bars else []
             if row.tally is None:
-                table.add_row(mail_text(row.name), Text(f"{row.bits:+.2f}", "dim"), drawn)
+                table.add_row(mail_text(row.name), Text(f"{row.bits:+.2f}", "dim"), *bars)
             else:
                 bits = Text(f"{row.bits:+.2f}", "bold")
-                table.add_row(mail_text(row.name, "bold"), bits, drawn, f"{row.tally:+.2f}")
+                table.add_row(mail_text(row.name, "bold"), bits, *bars, f"{row.tally:+.2f}")
         yield table
+
+
+def _drawn(row: BalanceRow, glyphs: Glyphs) -> Text:
+    bar = row.bar(glyphs)
+    return Text.assemble(
+        (bar.ham, STYLES["ham"]), (glyphs.pivot, "dim"), (bar.spam.rstrip(), STYLES["spam"])
+    )

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
+
 from rich.cells import cell_len
-from rich.console import Console, RenderableType
+from rich.console import Console, OverflowMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -11,9 +13,17 @@ from spamscore.balance.clues import Spelling
 from spamscore.show.text import printable
 
 STYLES = {"spam": "red", "ham": "green", "unsure": "yellow"}
-ON_TERMINAL = Spelling(escaped=printable, width_of=cell_len)
 NARROW_NAME_WIDTH = 22  # what 80 columns leave beside many figures
 _WIDEST = 100  # columns; beyond this the eye loses a row between its name and its figures
+
+
+def showable(text: str) -> str:
+    """As it will stand on the screen, so that its width is known in any locale."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+ON_TERMINAL = Spelling(escaped=showable, width_of=cell_len)
 
 
 def rendered(view: RenderableType) -> str:
@@ -24,9 +34,13 @@ def rendered(view: RenderableType) -> str:
     return "".join(f"{line.rstrip()}\n" for line in capture.get().splitlines())
 
 
+def _overflow() -> OverflowMethod:
+    return "ellipsis" if showable("…") == "…" else "crop"
+
+
 def mail_text(text: str, style: str = "") -> Text:
     """Text from a message, which is never markup or control."""
-    return Text(printable(text), style, no_wrap=True, overflow="ellipsis")
+    return Text(showable(text), style, no_wrap=True, overflow=_overflow())
 
 
 def plain_table(name: str, *figures: str, name_width: int = 30) -> Table:

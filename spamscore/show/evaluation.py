@@ -15,7 +15,7 @@ from spamscore.evaluation.misfiled import Suspect
 from spamscore.evaluation.result import Evaluation
 from spamscore.show import evaluation_sentences as sentences
 from spamscore.show import evaluation_tables as tables
-from spamscore.show.console import STYLES, mail_text, plain_table, rendered
+from spamscore.show.console import STYLES, mail_text, rendered
 from spamscore.show.text import printable
 
 _LONGEST_ARM = 30  # cells on each side of the pivot; with the names, this fills 80 columns
@@ -78,7 +78,10 @@ def _methods(found: Evaluation) -> str:
 
 
 def _table(rows: tables.Rows) -> Table:
-    table = plain_table(*rows.headings)
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    # On a narrow screen, cells fold, since a cut figure would be another figure.
+    for at, heading in enumerate(rows.headings):
+        table.add_column(heading, justify="right" if at else "left", overflow="fold")
     for row in rows.rows:
         table.add_row(*row, style="bold" if tables.IN_FORCE in row[0] else "")
     return table
@@ -90,7 +93,7 @@ def _suspect(suspect: Suspect) -> str:
         f" {tables.chance_text(suspect.chance_wrong):>4} doubt  ",
         mail_text(suspect.subject or "(no subject)"),
         no_wrap=True,
-        overflow="crop",
+        overflow="ellipsis",
     )
     # The path is never cut or folded, so that it can be pasted.
     return f"{rendered(Group(line))}    {printable(suspect.path)}\n"

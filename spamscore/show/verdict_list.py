@@ -9,7 +9,7 @@ from spamscore.balance.brief import main_reason
 from spamscore.balance.groups import groups_of
 from spamscore.mail.addresses import sender_of, shown_sender
 from spamscore.score.verdicts import Scored
-from spamscore.show.console import ON_TERMINAL, STYLES
+from spamscore.show.console import ON_TERMINAL, STYLES, showable
 from spamscore.show.text import legible, printable
 
 _VERDICT_WIDTH = len("unsure  +10.0  ")
@@ -24,7 +24,7 @@ def line_for_pipe(scored: Scored) -> str:
     tally = scored.tally
     columns = [
         f"{tally.verdict:6} {tally.bits:+6.1f}",
-        _padded(_sender(scored), _SENDER_WIDTH),
+        _padded(_sender(scored, _SENDER_WIDTH), _SENDER_WIDTH),
         _padded(ON_TERMINAL.cut(legible(scored.message.subject), _SUBJECT_WIDTH), _SUBJECT_WIDTH),
         _padded(_reason(scored, _REASON_WIDTH), _REASON_WIDTH),
         printable(scored.path),
@@ -37,10 +37,11 @@ def lines_for_terminal(scored: Scored, *, columns: int, has_colour: bool) -> str
         return click.style(text, fg=colour, dim=not colour) if has_colour else text
 
     tally, room = scored.tally, columns - _VERDICT_WIDTH
-    sender = _padded(_sender(scored), _SENDER_WIDTH)
-    subject = ON_TERMINAL.cut(legible(scored.message.subject), room - _SENDER_WIDTH - 2)
+    sender_width = min(_SENDER_WIDTH, room // 2)
+    sender = _padded(_sender(scored, sender_width), sender_width)
+    subject = ON_TERMINAL.cut(legible(scored.message.subject), room - sender_width - 2)
     verdict = styled(f"{tally.verdict:6} {tally.bits:+6.1f}", STYLES[tally.verdict])
-    path = printable(scored.path)
+    path = showable(scored.path)
     indent = " " * max(2, min(_VERDICT_WIDTH, columns - cell_len(path)))
     lines = [
         f"{verdict}  {sender}  {subject}".rstrip(),
@@ -50,10 +51,10 @@ def lines_for_terminal(scored: Scored, *, columns: int, has_colour: bool) -> str
     return "\n".join(lines)
 
 
-def _sender(scored: Scored) -> str:
+def _sender(scored: Scored, width: int) -> str:
     """The address, where there is just one: anyone can choose the name beside it."""
     sender = sender_of(scored.message) or legible(shown_sender(scored.message))
-    return _end_of(printable(sender), _SENDER_WIDTH)
+    return _end_of(showable(sender), width)
 
 
 def _reason(scored: Scored, width: int) -> str:

@@ -11,7 +11,9 @@ import spamscore
 from spamscore.balance.brief import header_rows
 from spamscore.balance.groups import groups_of
 from spamscore.balance.meanings import in_plain_words
-from spamscore.model.format import Model
+from spamscore.balance.sentence import sentence
+from spamscore.model.format import Model, empty_model
+from spamscore.model.tally import Tally
 from spamscore.words.headers import KNOWN_HEADERS, OWN_KINDS
 
 PLAIN = {"COLUMNS": "80", "LANG": "C.UTF-8"}
@@ -54,6 +56,40 @@ def test_wide_words_markup_and_control_characters_stay_text_within_80_columns(tm
 def test_an_ascii_terminal_gets_ascii_bars(trained):
     text = trained.text("explain", stdin=UNSEEN_SPAM, env={"PYTHONIOENCODING": "ascii"})
     assert "|###" in text
+
+
+def test_text_that_the_locale_lacks_keeps_the_balance_within_the_screen(fresh, tmp_path):
+    maildir(tmp_path / "mail", [made_up("ham", n) for n in range(10)])
+    wide = "\u91cd\u8981\u306a\u304a\u77e5\u3089\u305b" * 3
+    spam = [
+        made_up("spam", n, text=wide).replace(b"Subject:", f"Subject: {wide}".encode())
+        for n in range(10)
+    ]
+    maildir(tmp_path / "mail/.Junk", spam)
+    fresh.run("train", tmp_path / "mail")
+    text = fresh.text("explain", stdin=spam[0], env=PLAIN | {"PYTHONIOENCODING": "ascii"})
+    assert "\\u91cd" in text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("columns", [40, 60])
+def test_on_a_narrow_screen_the_bars_give_way_to_the_names(trained, columns):
+    text = trained.text("explain", stdin=UNSEEN_SPAM, env=PLAIN | {"COLUMNS": str(columns)})
+    assert "Links and attachments" in text
+    assert max(map(len, text.splitlines())) <= columns
+
+
+def test_a_starting_point_that_outweighs_the_evidence_is_named():
+    model = empty_model()
+    model.spam, model.ham, model.prior_bits = 10, 10, 6.0
+
+    def said(bits):
+        model.words = {"prize": (1, 0, bits, 0.0, 3)}
+        tally = Tally(model, ["prize"])
+        return sentence(tally, groups_of(tally), escaped=str)
+
+    assert said(2.0) == "Spam, mainly because of the starting point, helped by its text."
+    assert said(7.0) == "Spam, mainly because of its text."
 
 
 def test_classify_draws_the_balance_on_a_terminal(trained):
@@ -159,6 +195,12 @@ def on_a_terminal(command, *arguments, env):
     with open(ours, "rb", buffering=0) as terminal, open(theirs, "wb") as output:
         subprocess.run(command.argv(*arguments), stdout=output, env=env, check=True)
         return terminal.read(65536).decode()
+
+
+def test_a_list_fits_a_very_narrow_terminal(trained):
+    settings = PLAIN | {"COLUMNS": "40", "NO_COLOR": "1"}
+    text = on_a_terminal(trained, "classify", ROOT / "corpora/unseen/spam.eml", env=settings)
+    assert max(map(cell_len, text.splitlines())) <= 40
 
 
 @pytest.mark.parametrize("columns", [60, 80, 120])
