@@ -88,12 +88,13 @@ def _table(rows: tables.Rows) -> Table:
 
 
 def _suspect(suspect: Suspect) -> str:
+    subject = mail_text(suspect.subject or "(no subject)")
     line = Text.assemble(
         (f"filed as {suspect.label:4}", STYLES[suspect.label]),
         f" {tables.chance_text(suspect.chance_wrong):>4} doubt  ",
-        mail_text(suspect.subject or "(no subject)"),
+        subject,
         no_wrap=True,
-        overflow="ellipsis",
+        overflow=subject.overflow,
     )
     # The path is never cut or folded, so that it can be pasted.
     return f"{rendered(Group(line))}    {printable(suspect.path)}\n"
