@@ -96,7 +96,9 @@ def test_the_report_accounts_for_every_file_and_quiet_prints_only_new_problems(m
     assert second.stdout + second.stderr == b""
 
 
-def test_an_unchanged_rescan_opens_no_mail_writes_nothing_and_loads_little(mail, hooked, tmp_path):
+def test_an_unchanged_rescan_opens_no_mail_changes_no_lesson_and_loads_little(
+    mail, hooked, tmp_path
+):
     mail.put(".Junk", stamped("spam"), flags="")
     mail.put(".Sent", made_up("ham", 60))
     mail.scan()
@@ -105,7 +107,8 @@ def test_an_unchanged_rescan_opens_no_mail_writes_nothing_and_loads_little(mail,
     events = (tmp_path / "log").read_text().splitlines()
     assert "import sqlite3" in events
     assert not {"import numpy", "import rich", "import selectolax"} & set(events)
-    assert not [line for line in events if str(mail.path) in line or line.startswith("os.rename")]
+    assert not [line for line in events if str(mail.path) in line]
+    assert [line for line in events if line.startswith("os.rename")] == ["os.rename visits"]
     assert (mail.command.home / "lessons.db").read_bytes() == lessons
 
 
