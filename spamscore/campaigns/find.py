@@ -11,7 +11,7 @@ import numpy as np
 from spamscore.campaigns.mixture import fit_mixture
 from spamscore.errors import NoModel, SpamscoreError
 from spamscore.home import HomeLike, Paths
-from spamscore.mail.decode import decode_words
+from spamscore.mail.addresses import shown_sender
 from spamscore.mail.identity import arrival_of, identity_of
 from spamscore.mail.read import read_message
 from spamscore.mailboxes.mailbox import RawMessage
@@ -122,7 +122,7 @@ def _read(found: RawMessage, classifier: Classifier | None) -> _ReadMessage | Un
     message = read_message(found.raw)
     words = words_of(message)
     bits = classifier.tally(message, words).bits if classifier else None
-    sender = " ".join(decode_words(message.header("from"), set()).split())
+    sender = shown_sender(message)
     kept = words[:_BODY_WORDS] + [word for word in words[_BODY_WORDS:] if ":" in word]
     junk = Junk(
         path=found.where,

@@ -9,8 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from spamscore.lessons.lesson import Lesson
-from spamscore.mail.addresses import recipients_of, sender_of
-from spamscore.mail.decode import decode_words
+from spamscore.mail.addresses import recipients_of, sender_of, shown_sender
 from spamscore.mail.identity import SUBJECT_CHARACTERS, arrival_of, identity_of
 from spamscore.mail.message import Message
 from spamscore.mail.read import read_message
@@ -130,7 +129,7 @@ def _lesson(message: Message, summary: Summary, *, is_dated: bool) -> Lesson:
         arrived=summary.arrived,
         dated=is_dated,
         message_id=message.header("message-id").strip()[:_LONGEST_ID],
-        sender=" ".join(decode_words(message.header("from"), set()).split())[:_SHOWN_CHARACTERS],
+        sender=shown_sender(message)[:_SHOWN_CHARACTERS],
         sender_address=sender_address,
         subject=message.subject[:SUBJECT_CHARACTERS],
         stamp=stamp,
