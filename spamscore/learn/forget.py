@@ -12,7 +12,7 @@ from spamscore.home import Home, HomeLike, Paths, StrPath, each_path
 from spamscore.learn.refit import present_header, refit
 from spamscore.learn.report import Report
 from spamscore.lessons.correspondents import without_runs
-from spamscore.lessons.lesson import Lesson
+from spamscore.lessons.lesson import Basis, Lesson, Step
 from spamscore.lessons.lookup import with_message_id
 from spamscore.lessons.open_store import open_store
 from spamscore.lessons.runs import SWEEP, next_run, recent_runs, with_run
@@ -22,6 +22,8 @@ from spamscore.mail.read import read_message
 from spamscore.mailboxes.addresses import STANDARD_INPUT, covers
 from spamscore.mailboxes.mailbox import RawMessage
 from spamscore.mailboxes.opening import Opener
+from spamscore.scan.answers import REVIEW
+from spamscore.scan.rules import LABEL_OF_ROLE
 
 
 class _Named(NamedTuple):
@@ -52,14 +54,16 @@ def forget(
         with store.locked():
             lessons = {key: each for key, each in store.lessons().items() if not each.is_forgotten}
             _refuse_sweeps(runs, store.notes())
-            changed = _without_runs(lessons, runs)
+            changed = _without_runs(lessons, runs, store.notes())
+            this_run = next_run(store.notes())
+            left_by_review = sum(this_run in each.runs for each in changed.values())
             found = [each for named in present for each in _lessons_at(named, lessons)]
             for message_id in [message_ids] if isinstance(message_ids, str) else message_ids:
                 found += with_message_id(lessons.values(), message_id)
             changed |= {lesson.identity: lesson.forgotten() for lesson in found}
             if changed:
                 notes = store.notes()
-                run = next_run(notes)
+                run = this_run
                 record = with_run(notes, "forget", forgotten=len(changed))
                 store.write(Update(changed.values(), notes=record | without_runs(notes, runs)))
         fitted = refit(home, config, store)
@@ -70,7 +74,7 @@ def forget(
         run=run,
         forgotten=len(changed),
         skipped={"not learned": not_learned} if not_learned else {},
-        problems=list(fitted.problems),
+        problems=[*fitted.problems, *_about_mail_left(left_by_review)],
     )
 
 
@@ -83,15 +87,49 @@ def _refuse_sweeps(runs: Collection[int], notes: Mapping[str, str]) -> None:
             )
 
 
-def _without_runs(lessons: Mapping[str, Lesson], runs: Iterable[int]) -> dict[str, Lesson]:
+def _without_runs(
+    lessons: Mapping[str, Lesson], runs: Iterable[int], notes: Mapping[str, str]
+) -> dict[str, Lesson]:
     """The lessons that undoing these runs changes."""
+    reviews = {run["id"] for run in recent_runs(notes) if run["command"] == REVIEW}
     changed: dict[str, Lesson] = {}
     for run in runs:
         taught = [lesson for lesson in {**lessons, **changed}.values() if run in lesson.runs]
+        if run in reviews:  # without the answers that were undone on the spot
+            taught = [lesson for lesson in taught if _was_labelled_in(run, lesson)]
         if not taught:
             raise SpamscoreError(f"run {run} has no lessons: 'spamscore status' lists runs")
-        changed |= {lesson.identity: lesson.without_run(run) for lesson in taught}
+        for lesson in taught:
+            is_answer = run in reviews and lesson.runs[-1] == run
+            changed[lesson.identity] = (
+                _unanswered(lesson, now=next_run(notes)) if is_answer else lesson.without_run(run)
+            )
     return changed
+
+
+def _was_labelled_in(run: int, lesson: Lesson) -> bool:
+    return any(step.label for step in lesson.steps if step.run == run)
+
+
+def _unanswered(lesson: Lesson, *, now: int) -> Lesson:
+    """It stays where the answer filed it, so no label returns that belongs to its old folder."""
+    steps = tuple(step for step in lesson.steps if step.run != lesson.runs[-1])
+    earlier = lesson._replace(steps=steps, was_undone=True)
+    roles = {place.role for place in lesson.places if place.role}
+    if lesson.swept and lesson.swept.is_under_way:
+        roles = {lesson.swept.role}
+    if earlier.label and earlier.label in map(LABEL_OF_ROLE.get, roles):
+        return earlier
+    return earlier._replace(steps=(*steps, Step(now, None, Basis.TAKEN_BACK)))
+
+
+def _about_mail_left(count: int) -> list[str]:
+    if not count:
+        return []
+    return [
+        f"no mail was moved back: {count:,} of these now teach nothing,"
+        " until you answer again or move them into or out of Junk"
+    ]
 
 
 def _look_at(path: StrPath, opener: Opener) -> _Named:

@@ -13,6 +13,7 @@ from spamscore.lessons.runs import SWEEP
 from spamscore.lessons.visits import Visits
 from spamscore.mailboxes.roles import Role
 from spamscore.reports.site_homes import is_of_a_site
+from spamscore.scan.answers import sweep_of
 from spamscore.scan.habits import DAY
 from spamscore.scan.tracking import is_gone
 
@@ -98,9 +99,8 @@ def arrivals_of(
 
 
 def _without_a_reviews_move(lesson: Lesson) -> Lesson:
-    """One that is under way looks like a sweep's, and is the user's."""
-    swept = lesson.swept
-    return lesson._replace(swept=swept.replaced) if swept and swept.is_answer else lesson
+    """It looks like a sweep's, and is the user's."""
+    return lesson._replace(swept=sweep_of(lesson)) if lesson.swept else lesson
 
 
 def _is_unsure(place: Place) -> bool:
@@ -183,9 +183,9 @@ def _was_filed(lesson: Lesson, *, files_spam: bool) -> bool:
     """If it was read before a run met it, only the user's other spam says where it came to."""
     if lesson.delivered_to:
         return lesson.delivered_to is Role.SPAM
-    if not lesson.steps:
+    first = next((step for step in lesson.steps if step.basis is not Basis.TAKEN_BACK), None)
+    if not first:
         return files_spam and all(place.role is not Role.HAM for place in lesson.places)
-    first = lesson.steps[0]
     return files_spam and (first.label is Label.SPAM or first.basis is Basis.MOVED)
 
 

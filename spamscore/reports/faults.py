@@ -31,6 +31,7 @@ class Stored(NamedTuple):
     notes: dict[str, str]
     revision: str
     visits: list[Visits]
+    unfiled_answers: int = 0  # of the moves that are under way
     problem: str = ""  # why it could not be read
 
 
@@ -66,11 +67,11 @@ def other_faults(stored: Stored, home: Home, steps: Steps) -> Iterator[Finding]:
         arguments = shlex.split(slip.rpartition(_COMMAND_OF_A_SLIP)[2])
         why = "If that move was a slip, move the mail back. If you meant it:"
         yield Finding(slip, steps.run(why, *arguments))
-    if cut := len(under_way(stored.notes)):
-        yield Finding(
-            f"a sweep was cut short, or is at work, on {cut:,} messages: the next one finishes it",
-            steps.sweep_again(),
-        )
+    if cut := len(under_way(stored.notes)) - stored.unfiled_answers:
+        yield Finding(_cut_short("sweep", cut), steps.sweep_again())
+    if stored.unfiled_answers:
+        step = steps.run("Have your answers filed. You can quit at the first question:", "review")
+        yield Finding(_cut_short("review", stored.unfiled_answers), step)
     if old := _with_outdated_words(stored.census):
         yield Finding(
             f"{old} lessons have another version's words: a rescan rereads their mail",
@@ -79,6 +80,11 @@ def other_faults(stored: Stored, home: Home, steps: Steps) -> Iterator[Finding]:
     if os.path.isdir(home.path) and os.stat(home.path).st_mode & 0o022:
         step = NextStep(why="Make the home private:", command=f"chmod 700 {shlex.quote(home.path)}")
         yield Finding(f"other users can write in the home: run chmod 700 {home.path}", step)
+
+
+def _cut_short(command: str, count: int) -> str:
+    messages = "1 message" if count == 1 else f"{count:,} messages"
+    return f"a {command} was cut short, or is at work, on {messages}: the next one finishes it"
 
 
 def _with_outdated_words(census: Census) -> int:

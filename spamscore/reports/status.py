@@ -17,6 +17,7 @@ from spamscore.learn.known_revision import revision_in
 from spamscore.lessons.census import Census
 from spamscore.lessons.open_store import open_store
 from spamscore.lessons.runs import SWEEP, recent_runs
+from spamscore.lessons.sweeps import under_way
 from spamscore.lessons.visits import Visits, visits_in
 from spamscore.model.format import Model
 from spamscore.model.schema import Counts
@@ -156,11 +157,14 @@ def status(home: HomeLike = None) -> Status:
 def _read_store(home: Home, config: Config, *, start: float) -> tuple[Stored, list[Arrival]]:
     try:
         with open_store(home, config) as store:
+            notes = store.notes()
+            moves = (each.swept for each in store.lessons(under_way(notes)).values())
             stored = Stored(
                 census=store.census(),
-                notes=store.notes(),
+                notes=notes,
                 revision=revision_in(store, home, config),
                 visits=visits_in(home, store),
+                unfiled_answers=sum(each.is_answer for each in moves if each),
             )
             return stored, arrivals_of(store.delivered_since(start), stored.visits, start=start)
     except SpamscoreError as error:

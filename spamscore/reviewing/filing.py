@@ -99,7 +99,8 @@ class Filer:
         """None if it takes another look."""
         route = self._route(answer)
         move = _move_to(route.target, route.copies) if route.target else None
-        if not self._recorder.record(answer, move):
+        account = route.target.account if route.target else ""
+        if not self._recorder.record(answer, move, account=account):
             return None
         if not route.copies:
             return Filed(problem="it has been deleted or put away meanwhile")

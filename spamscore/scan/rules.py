@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spamscore.lessons.lesson import Basis, Label, Lesson
 from spamscore.mailboxes.roles import Role, is_archive
 from spamscore.scan.accounts import Accounts
+from spamscore.scan.answers import is_answered, sweep_of
 from spamscore.scan.habits import DAY, FOLDER_FOR_VERDICT, Habits, sender_of
 from spamscore.scan.tracking import Move, Track, is_gone
 
@@ -58,11 +59,16 @@ def _after_move(lesson: Lesson, move: Move) -> Teaching | None:
 
 
 def _is_named_spam_put_away(lesson: Lesson, move: Move) -> bool:
-    """People keep a fraud that they have reported. Only the inbox says that it was none."""
+    """People keep a fraud that they have reported. Only the inbox says that it was none.
+
+    An answer may have been a wrong key, and so any rescue from Junk corrects it.
+    """
     if lesson.label != Label.SPAM or move.to.folder.is_inbox:
         return False
     has_left_junk = any(place.role != Role.UNSURE for place in move.left)
-    return lesson.basis == Basis.NAMED or (lesson.basis == Basis.FOLDER and not has_left_junk)
+    if lesson.basis == Basis.FOLDER or is_answered(lesson):
+        return not has_left_junk
+    return lesson.basis == Basis.NAMED
 
 
 def _told_without_a_seen_move(track: Track, habits: Habits) -> Teaching | None:
@@ -86,7 +92,8 @@ def _mark_means_ham(lesson: Lesson, side: Role | None) -> bool:
     if lesson.is_told or (lesson.label == Label.SPAM and lesson.basis != Basis.FILED):
         return False
     if side == Role.SPAM:
-        we_put_it_in = lesson.swept.role if lesson.swept else lesson.delivered_to
+        swept = sweep_of(lesson)
+        we_put_it_in = swept.role if swept else lesson.delivered_to
         return lesson.verdict == "spam" and we_put_it_in == Role.SPAM
     if side == Role.TRASH:
         return lesson.verdict in ("ham", "unsure")

@@ -5,11 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence, Set
 
-from spamscore.lessons.lesson import Lesson, Place, Stage
+from spamscore.lessons.lesson import Lesson, Place, Stage, Swept
 from spamscore.mailboxes.mailbox import CopyMark
+from spamscore.scan.answers import sweep_of, undo_of
 from spamscore.scan.scan import Sighting
 
 _SECONDS_OF_A_SYNC = 3600  # from a sync tool's upload of a moved message to its next full pass
+_SECONDS_OF_A_LATE_SCAN = 86400  # until a mirror is scanned, which may be only daily
 
 
 def is_being_swept(
@@ -46,13 +48,20 @@ def copy_put_back(
 
 def is_echo_of_ours(lesson: Lesson, moved_to: Sighting) -> bool:
     """Whether this is our own move again, in a copy of the account such as mbsync keeps."""
-    swept = lesson.swept
-    if not swept or (lesson.is_told and lesson.runs[-1] >= swept.next_run):
-        return False
-    if f"{swept.inbox}/".startswith(f"{moved_to.folder.account}/"):
+    undo, swept = undo_of(lesson), sweep_of(lesson)
+    if undo and _may_echo(undo, lesson, moved_to):
+        may_be_the_answers_move = time.time() - undo.time < _SECONDS_OF_A_LATE_SCAN
+        if moved_to.role == undo.role or may_be_the_answers_move:
+            return True
+    if not (swept and _may_echo(swept, lesson, moved_to)):
         return False
     is_return = swept.stage == Stage.RETURNED and moved_to.folder.is_inbox
     return is_return or moved_to.role == swept.role
+
+
+def _may_echo(ours: Swept, lesson: Lesson, moved_to: Sighting) -> bool:
+    was_told_since = lesson.is_told and lesson.runs[-1] >= ours.next_run
+    return not (was_told_since or f"{ours.inbox}/".startswith(f"{moved_to.folder.account}/"))
 
 
 def was_brought_to_inbox(lesson: Lesson, was: Sequence[Place], copies: Sequence[Sighting]) -> bool:

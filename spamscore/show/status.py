@@ -19,6 +19,9 @@ _INDENT = " " * 12
 _SHOWN_RUNS = 5
 _SHOWN_MAILBOXES = 4
 _RUN_COUNTS = ("learned", "relabelled", "confirmed", "taken_back", "unlabelled", "forgotten")
+_WHEN_MAIL_TEACHES = (
+    "Most mail does once it is read or 7 days old, and unsure mail once you sort it."
+)
 _HEADLINES = {
     Health.WORKING: ("Working.", "green"),
     Health.NEEDS_ATTENTION: ("Needs attention.", "red"),
@@ -135,7 +138,8 @@ def _home(status: Status) -> Iterator[str]:
     if doubts:
         yield f"Doubted     {' and '.join(doubts)}"
     if status.waiting:
-        yield f"Waiting     {status.waiting:,} messages teach nothing until you act on them"
+        count = "1 message has" if status.waiting == 1 else f"{status.waiting:,} messages have"
+        yield from _row("Waiting", f"{count} taught nothing yet. {_WHEN_MAIL_TEACHES}")
     yield from _model(status)
     if status.runs:
         yield "Recent runs that changed lessons"

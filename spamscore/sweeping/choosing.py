@@ -11,6 +11,7 @@ from spamscore.lessons.lesson import Label, Lesson
 from spamscore.lessons.store import Store
 from spamscore.mailboxes.mailbox import Folder, Mailbox
 from spamscore.mailboxes.roles import Role, is_usual_name
+from spamscore.scan.answers import sweep_of
 from spamscore.scan.habits import FOLDER_FOR_VERDICT, Habits
 from spamscore.scan.scan import Scan, Sighting
 from spamscore.scan.tracking import SIDES
@@ -43,7 +44,7 @@ def candidates(scan: Scan, store: Store, *, read_too: bool) -> list[Candidate]:
 
 
 def may_be_judged(lesson: Lesson) -> bool:
-    was_dealt_with = lesson.is_judged or lesson.swept
+    was_dealt_with = lesson.is_judged or sweep_of(lesson)
     is_vouched_for = lesson.is_believed and lesson.label != Label.SPAM
     return not (was_dealt_with or lesson.is_forgotten or lesson.is_held or is_vouched_for)
 

@@ -40,7 +40,8 @@ def enter(store: Store, identities: Collection[str], change: Change) -> dict[str
 
 
 def answer_under_way(lesson: Lesson) -> Swept | None:
-    return lesson.swept if lesson.swept and lesson.swept.is_answer else None
+    swept = lesson.swept
+    return swept if swept and swept.is_answer and swept.is_under_way else None
 
 
 def judged(lesson: Lesson, verdict: Verdict) -> Lesson:
