@@ -1,7 +1,11 @@
 import shutil
+import signal
 
 import pytest
 from support import SAMPLE, Spamscore
+
+# A background job starts with Ctrl-C ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

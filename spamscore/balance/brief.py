@@ -11,7 +11,7 @@ from spamscore.model.tally import Evidence, Tally
 
 # In the header, a comma ends a row.
 _IN_HEADER = Spelling(escaped=plain, separator=" / ")
-_HEADER_NAME_WIDTH = 70  # with its bits, a row then fits the 78 columns that RFC 5322 advises
+_HEADER_NAME_WIDTH = 69  # with its bits, a row then fits the 78 columns that RFC 5322 advises
 _LEAST_CLUE_WIDTH = 30
 
 

@@ -37,7 +37,7 @@ class Clue(NamedTuple):
     is_finding: bool = False  # a row of the tally that is no word, and is never left out
 
     def text(self, *, width: int, spelling: Spelling) -> str:
-        """The label with as many examples as fit, and at least the start of one."""
+        """The label with as many examples as fit, or with the start of one."""
         if not (examples := self._examples()):
             return self.label.replace(", ", spelling.separator)
         more = len(examples) + max(0, len(self.words) - _MOST_EXAMPLES)
@@ -50,7 +50,9 @@ class Clue(NamedTuple):
                 break
             text += f" and {more} more" if more else ""
             fitting = text if spelling.width_of(text) <= width else fitting
-        return fitting or start + spelling.cut(examples[0], width - len(start))
+        if fitting or width - len(start) < _SHORTEST_TELLING + len(_CUT):
+            return fitting or self.label
+        return start + spelling.cut(examples[0], width - len(start))
 
     def _examples(self) -> list[str]:
         """From the strongest words. They are worked out on demand, since few clues are shown."""
