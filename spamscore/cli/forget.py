@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from spamscore.cli.options import PATH, home_option, json_option, print_json
+from spamscore.cli.options import PATH, complain_of, home_option, json_option, print_json
 from spamscore.home import Home
 from spamscore.learn.forget import forget
 from spamscore.show.report import forget_lines
@@ -46,3 +46,4 @@ def command(
         print_json(report.as_json())
     else:
         print("\n".join(forget_lines(report)))
+        complain_of(report.problems)

@@ -22,6 +22,7 @@ class Basis(StrEnum):
 
     # Told by a person.
     NAMED = "named"
+    REVIEWED = "reviewed"
     MOVED = "moved"
     MARKED = "answered or flagged"
     # Only assumed.
@@ -33,7 +34,7 @@ class Basis(StrEnum):
     UNLABELLED = "unlabelled"
 
 
-_TOLD = frozenset({Basis.NAMED, Basis.MOVED, Basis.MARKED})
+_TOLD = frozenset({Basis.NAMED, Basis.REVIEWED, Basis.MOVED, Basis.MARKED})
 _BELIEVED = _TOLD | {Basis.REGULAR}
 
 

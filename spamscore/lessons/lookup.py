@@ -45,7 +45,7 @@ def lesson_json(lesson: Lesson) -> dict[str, object]:
     return {
         "label": lesson.state,
         "runs": lesson.runs,
-        "explicit": lesson.basis in (Basis.NAMED, Basis.FOLDER),
+        "explicit": lesson.basis in (Basis.NAMED, Basis.REVIEWED, Basis.FOLDER),
         "told": lesson.is_told,
         "basis": lesson.basis,
         "path": lesson.origin,

@@ -199,5 +199,5 @@ def _is_rescued(lesson: Lesson, outcome: Outcome) -> bool:
     if lesson.label is not Label.HAM:
         return False
     if outcome is Outcome.UNSURE:  # without such a folder, there was nothing to rescue it from
-        return lesson.basis in (Basis.MOVED, Basis.NAMED)
+        return lesson.basis in (Basis.MOVED, Basis.NAMED, Basis.REVIEWED)
     return outcome is Outcome.JUNKED

@@ -9,7 +9,7 @@ from spamscore.lessons.lesson import Basis, Label, Lesson, Step, Swept
 from spamscore.lessons.runs import next_run, with_one_more, with_run
 from spamscore.lessons.store import Store, Update
 from spamscore.lessons.sweeps import note_of_moves
-from spamscore.scan.answers import REVIEW, answered, with_undo
+from spamscore.scan.answers import REVIEW, with_undo
 
 
 class Forgotten(Exception):
@@ -72,7 +72,7 @@ class Recorder:
             self._run = next_run(notes)
             notes |= with_run(notes, REVIEW, learned=0, relabelled=0, unlabelled=0)
         notes |= with_one_more(notes, self._run, "learned")
-        return answered(lesson, label, run=self._run)
+        return lesson.taught(Step(self._run, label, Basis.REVIEWED))
 
     def _undone(self, lesson: Lesson, answer: Answer, notes: dict[str, str]) -> Lesson:
         if not (answer.steps and answer.before):

@@ -2,19 +2,9 @@
 
 from __future__ import annotations
 
-from spamscore.lessons.lesson import Basis, Label, Lesson, Stage, Step, Swept
+from spamscore.lessons.lesson import Lesson, Stage, Swept
 
 REVIEW = "review"  # the command of a run whose steps are answers
-
-
-def answered(lesson: Lesson, label: Label, *, run: int) -> Lesson:
-    """An answer is two steps of one run: it takes back what was assumed, and names the label."""
-    return lesson.taught(Step(run, None, Basis.TAKEN_BACK)).taught(Step(run, label, Basis.NAMED))
-
-
-def is_answered(lesson: Lesson) -> bool:
-    """Whether its label is an answer. No other run takes two steps."""
-    return lesson.basis is Basis.NAMED and lesson.runs.count(lesson.runs[-1]) > 1
 
 
 def sweep_of(lesson: Lesson) -> Swept | None:

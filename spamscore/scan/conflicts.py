@@ -12,11 +12,13 @@ from spamscore.scan.tracking import Track
 
 _OPPOSED = {Role.SPAM, Role.HAM}
 
+_SAID_OUTRIGHT = (Basis.NAMED, Basis.REVIEWED, Basis.FOLDER)
+
 
 def conflict_in(track: Track, *, is_taught: bool) -> str:
     """A line for the user, or the empty string."""
     lesson = track.lesson
-    if not track.lying or lesson.is_forgotten or lesson.basis in (Basis.NAMED, Basis.FOLDER):
+    if not track.lying or lesson.is_forgotten or lesson.basis in _SAID_OUTRIGHT:
         return ""
     if lesson.swept and len({each.role for each in track.lying}) == 1:
         return ""  # another account's copy, which has yet to follow our move

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spamscore.lessons.lesson import Basis, Label, Lesson
 from spamscore.mailboxes.roles import Role, is_archive
 from spamscore.scan.accounts import Accounts
-from spamscore.scan.answers import is_answered, sweep_of
+from spamscore.scan.answers import sweep_of
 from spamscore.scan.habits import DAY, FOLDER_FOR_VERDICT, Habits, sender_of
 from spamscore.scan.tracking import Move, Track, is_gone
 
@@ -66,7 +66,7 @@ def _is_named_spam_put_away(lesson: Lesson, move: Move) -> bool:
     if lesson.label != Label.SPAM or move.to.folder.is_inbox:
         return False
     has_left_junk = any(place.role != Role.UNSURE for place in move.left)
-    if lesson.basis == Basis.FOLDER or is_answered(lesson):
+    if lesson.basis in (Basis.FOLDER, Basis.REVIEWED):
         return not has_left_junk
     return lesson.basis == Basis.NAMED
 

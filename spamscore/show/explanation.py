@@ -7,6 +7,7 @@ from rich.text import Text
 
 from spamscore.lessons.lesson import Basis, Lesson
 from spamscore.reports.explanation import Explanation
+from spamscore.scan.answers import sweep_of
 from spamscore.show.balance import balance, heading
 from spamscore.show.text import local_time, printable
 from spamscore.show.word_table import weightiest, word_table
@@ -32,6 +33,7 @@ def explanation_view(explanation: Explanation, rows: int, *, details: bool) -> R
 
 _BECAUSE = {
     Basis.NAMED: "you named it",
+    Basis.REVIEWED: "you said so in a review",
     Basis.MOVED: "you moved it",
     Basis.MARKED: "you answered or flagged it",
     Basis.FILED: "assumed from where it lay",
@@ -57,6 +59,6 @@ def _history(explanation: Explanation) -> str:
     verdict, bits = explanation.at_delivery
     if verdict:
         text += f" At delivery: {verdict}" + ("." if bits is None else f", {bits:+.1f} bits.")
-    if swept := explanation.lesson and explanation.lesson.swept:
+    if swept := explanation.lesson and sweep_of(explanation.lesson):
         text += f" Swept on {local_time(swept.time)}."
     return text
