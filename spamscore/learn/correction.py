@@ -29,7 +29,7 @@ def watch_only_lesson(plan: Plan, scan: Scan, home: Home) -> Callable[[], Correc
         return lambda: None
     from spamscore.score.classifier import Classifier
 
-    raw, where = scan.raw(taught[0]), scan.sightings[taught[0]][0].where
+    raw, where = scan.raws(taught[:1]).get(taught[0], b""), scan.sightings[taught[0]][0].where
     before, _ = Classifier(home).judge(raw)
 
     def correction() -> Correction | None:

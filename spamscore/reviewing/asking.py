@@ -43,9 +43,10 @@ def _may_be_asked_about(lesson: Lesson) -> bool:
 def _put(lessons: Sequence[Lesson], kinds: Mapping[str, Kind], survey: Survey) -> list[Question]:
     classifiers = _classifiers_without(lessons, survey)
     survey.wake()
+    raws = survey.mover.scan.raws([lesson.identity for lesson in lessons])
     found = []
     for lesson in lessons:
-        if not (raw := survey.mover.scan.raw(lesson.identity)):  # it has just been moved
+        if not (raw := raws.get(lesson.identity)):  # it has just been moved
             continue
         message, copy = read_message(raw), survey.copies_of(lesson.identity)[0]
         classifier = classifiers.get(lesson.identity)

@@ -108,18 +108,24 @@ class Scan:
                     mailbox, entries, lambda _, identity: identity in wanted, sent=(), by_digest={}
                 )
 
-    def raw(self, identity: str) -> bytes:
-        """The message's bytes, or none if they can no longer be had."""
-        if identity in self._piped:
-            return self._piped[identity]
-        sighting = self.sightings[identity][0]
-        if not sighting.entry.can_be_read_again:
-            return b""
+    def raws(self, identities: Collection[str]) -> dict[str, bytes]:
+        """The bytes of those that can still be had. An mbox is read once for all of them."""
+        found = {key: self._piped[key] for key in identities if key in self._piped}
+        copies = [self.sightings[key][0] for key in identities if key not in found]
+        wanted = {
+            (each.entry.address, each.summary.number): each.summary.identity for each in copies
+        }
 
-        def if_wanted(found: RawMessage) -> bytes:
-            return found.raw if found.number == sighting.summary.number else b""
+        def if_wanted(message: RawMessage) -> dict[str, bytes]:
+            identity = wanted.get((message.entry.address, message.number))
+            return {identity: message.raw} if identity and message.raw else {}
 
-        return b"".join(sighting.mailbox.read(if_wanted, [sighting.entry]))
+        for mailbox in dict.fromkeys(each.mailbox for each in copies):
+            own = (each.entry for each in copies if each.mailbox is mailbox)
+            entries = {entry.address: entry for entry in own if entry.can_be_read_again}
+            for result in mailbox.read(if_wanted, list(entries.values())):
+                found |= result
+        return found
 
     def remember(self) -> None:
         while self._caches:  # a sweep keeps its scan through the fit, which needs the memory
