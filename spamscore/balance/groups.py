@@ -8,6 +8,7 @@ from spamscore.balance.places import PLACES, SENDER, TEXT
 from spamscore.model.tally import Evidence, Tally
 
 STARTING_POINT = "starting point"
+_PADDING = "padding limit: ham words may be a disguise"
 LEAST_BITS = 0.05  # a weaker clue is not worth a line
 
 
@@ -30,7 +31,7 @@ def groups_of(tally: Tally) -> list[Group]:
     """The starting point, each place, and the rows that belong to no place."""
     clues = clues_of(tally.bare_words, tally.word_bits())
     clues += [_finding(SENDER, row) for row in tally.of_sender if row.bits]
-    clues += [_finding(TEXT, row) for row in tally.of_padding]
+    clues += [_finding(TEXT, row._replace(name=_PADDING)) for row in tally.of_padding]
     by_place: dict[str, list[Clue]] = {place: [] for place in PLACES}
     for clue in sorted(clues, key=lambda clue: -abs(clue.bits)):
         by_place[clue.place].append(clue)
